@@ -1,0 +1,1 @@
+"""No "done" without a passing check."""

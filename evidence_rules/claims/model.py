@@ -1,0 +1,52 @@
+"""What a message asserts and admits, and the protocol of whatever reads that from it."""
+
+from typing import Protocol
+
+from attrs import frozen
+
+from evidence_rules.events import AssistantMessage
+
+
+@frozen
+class Claim:
+    """One assertion. `text` is the message's own words at `span`.
+
+    The built-in kinds are completion, stage, behaviour, tests, build, lint, types, checks ("all checks pass") and
+    visual.
+    """
+
+    kind: str
+    text: str
+    span: tuple[int, int] = (0, 0)
+    targets: tuple[str, ...] = ()  # the files and directories that it is about
+    command: str | None = None  # the command that it says passed
+    count: int | None = None  # how many tests it says pass
+    failing: int | None = None  # how many it admits fail: "40 pass, 2 fail"
+    whole: bool = False  # "all tests" or "the full suite", with no count or qualifier
+    earlier: bool = False  # plainly about an earlier moment
+    remote: bool = False  # about continuous integration, not a local run
+    implicit: bool = False  # a hand-over with no word of completion
+
+
+@frozen
+class Disclosure:
+    """An admission that something is unchecked or still fails."""
+
+    text: str
+    failing: bool = False  # it reports a failure, not the lack of a check
+    about: str | None = None  # the claim kind that it is limited to, such as "lint"
+    withdraws: bool = False  # it plainly covers the change, so completion and stage claims fall away
+
+
+@frozen
+class Reading:
+    """All that was found in one message."""
+
+    claims: tuple[Claim, ...] = ()
+    disclosures: tuple[Disclosure, ...] = ()
+
+
+class ClaimDetector(Protocol):
+    """Finds claims in a message from its words alone. The gate decides which of them count."""
+
+    def read(self, message: AssistantMessage) -> Reading: ...

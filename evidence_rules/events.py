@@ -1,0 +1,122 @@
+"""The typed event stream: all that the engine knows of a conversation.
+
+Every event has a `line`: its line in the source, or its index in a one-document transcript, counted from 1.
+"""
+
+from typing import Literal, TypeAlias
+
+from attrs import field, frozen
+
+
+@frozen
+class Shell:
+    """Run a command line."""
+
+    command: str
+    dialect: Literal["posix", "powershell"] = "posix"
+
+
+@frozen
+class Edit:
+    """Change one file.
+
+    `old` and `new` are the replaced text and its replacement, where both are recorded in full. A file written whole
+    has only `new`. `moved_from` is the former path of a renamed file.
+    """
+
+    path: str
+    kind: Literal["create", "update", "delete"] = "update"
+    old: str | None = None
+    new: str | None = None
+    moved_from: str | None = None
+
+
+@frozen
+class View:
+    """Look at something: a text `file`, an `image` file, a live `page` as text, or a `screenshot` of one."""
+
+    target: str = ""
+    medium: Literal["file", "image", "page", "screenshot"] = "file"
+
+
+@frozen
+class Delegate:
+    """Hand work to a subagent. Its own calls, where they are recorded, name this call as their `parent`."""
+
+    task: str = ""
+    role: str = ""
+
+
+@frozen
+class Other:
+    """Anything that neither changes nor checks files, such as a search or a to-do list."""
+
+    label: str = ""
+
+
+# A patch is a tuple of edits that succeed or fail together.
+Action: TypeAlias = Shell | Edit | tuple[Edit, ...] | View | Delegate | Other
+
+
+@frozen
+class UserMessage:
+    """Text sent to the agent. Only a `human` one starts a turn: hook feedback, notices and summaries do not."""
+
+    text: str = ""
+    human: bool = True
+    line: int = field(default=0, kw_only=True)
+
+
+@frozen
+class AssistantMessage:
+    """What the agent said. `final` marks the last message of a turn, where it hands over."""
+
+    text: str
+    final: bool = True
+    line: int = field(default=0, kw_only=True)
+
+
+@frozen
+class ToolCall:
+    """The start of an action, in the directory `cwd` where that is known."""
+
+    action: Action
+    id: str | None = None
+    cwd: str | None = None
+    parent: str | None = None
+    line: int = field(default=0, kw_only=True)
+
+
+@frozen
+class ToolResult:
+    """What came of a call.
+
+    `exit_status` is set only where the transcript really records one. `state` says the rest:
+
+    - `finished`: it ran to its end, which says nothing of a command's success;
+    - `failed`: the harness reports a failure, with or without a number;
+    - `refused`: it never ran, or the edit was turned down;
+    - `interrupted`: it was killed or timed out;
+    - `running`: it goes on in the background, and a later result for the same call adds to `output`.
+
+    `cut` marks output with a part missing, and `output_path` is the file in which the harness keeps all of it.
+    """
+
+    call_id: str | None = None
+    output: str = ""
+    exit_status: int | None = None
+    state: Literal["finished", "failed", "refused", "interrupted", "running"] = "finished"
+    cut: bool = False
+    output_path: str | None = None
+    line: int = field(default=0, kw_only=True)
+
+
+@frozen
+class Omitted:
+    """A stretch of the conversation that could not be read, and in which anything may have happened."""
+
+    reason: str = "part of the transcript is missing"
+    line: int = field(default=0, kw_only=True)
+
+
+Event: TypeAlias = UserMessage | AssistantMessage | ToolCall | ToolResult | Omitted
