@@ -34,7 +34,7 @@ _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (("cookie:",), r"""(?i)\bcookie: ?([\w.-]{1,64}=[^\n"']+)"""),
     (_NAME_HINTS, rf"""{_NAME}(?:=| = (?=\\?["']|\S{{0,40}}\d|\S++$))(?!=){_VALUE}"""),
     # After a colon, prose goes on ("the token: it expires"), so only what looks like a value is taken.
-    (_NAME_HINTS, rf"""(?m){_NAME}\\?["']?:(?: +(?=\S{{0,40}}\d|[\w-]++["'\r]?$)| *(?=\\?["'])){_VALUE}"""),
+    (_NAME_HINTS, rf"""(?m){_NAME}\\?["']?:(?: +(?=\S{{0,40}}\d|[\w-]++(?:["']|\r?$))| *(?=\\?["'])){_VALUE}"""),
     (
         ("-pass", "-secret", "-token", "key ", "-auth"),
         r"(?i)(?<![\w-])--?(?:[a-z]{1,20}-){0,3}(?:pass(?:word|wd|phrase)?|secret|token|auth"
