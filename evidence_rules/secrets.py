@@ -20,7 +20,8 @@ _NAME = (
 _SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
     (
         ("private key",),
-        r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*(.+?)(?=\s?-----END |\Z)",
+        r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----\s*+"
+        r"(?:((?:(?!\s?-----).)+)(?=\s?-----END )|((?:(?:\s|\\n){0,2}[\w+/=]{16,}+)+))",  # whole, or cut short
     ),
     (("://",), r"""://[^\s/:@"']*:(?!\$[{A-Z])([^\s/"']+)@"""),
     (("://",), r"(?i)https?://([\w-]{16,})@"),

@@ -38,7 +38,7 @@ TAIL = "a1B2c3D4" * 5  # tokens are put together here so that scanners find none
         ("I used {} for it.", "AKIA" + "ABCD1234" * 2),
         ("I used {} for it.", f"eyJ{TAIL}.{TAIL}.{TAIL}"),
         ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----\nok", f"{TAIL}\n{TAIL}"),
-        ("-----BEGIN PRIVATE KEY-----\n{}", TAIL),
+        ("-----BEGIN PRIVATE KEY-----\n{}\nand so on", f"{TAIL}\n{TAIL}"),
     ],
 )
 def test_only_the_secret_is_masked(template, secret):
@@ -59,6 +59,7 @@ def test_only_the_secret_is_masked(template, secret):
         "run --max-tokens 50 max_tokens=5 sort_key=name TOKEN_FILE=a.txt",
         "jest --passWithNoTests src",
         "Fixed the token: it now refreshes. 12 pass, 0 fail.",
+        "The file starts with -----BEGIN PRIVATE KEY----- as it should. All tests pass.",
         "if token == other: pass",
         "git clone ssh://git@example.com/a.git task-runner-for-the-whole-suite",
         "docker run -u 1000:1000 -p 80:80 image",

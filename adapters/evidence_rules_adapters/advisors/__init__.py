@@ -1,0 +1,29 @@
+"""Advisors that reach models, their offline stand-ins, and the shipped question gates.
+
+Names load on first use, so that reading `AdvisorSettings` from a configuration file does not import an HTTP client.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from evidence_rules_adapters.advisors.building import build_advisor
+    from evidence_rules_adapters.advisors.recording import RecordingAdvisor, ReplayAdvisor
+    from evidence_rules_adapters.advisors.scripted import ScriptedAdvisor
+    from evidence_rules_adapters.advisors.settings import AdvisorSettings
+
+__all__ = ["AdvisorSettings", "RecordingAdvisor", "ReplayAdvisor", "ScriptedAdvisor", "build_advisor"]
+
+_MODULES = {
+    "AdvisorSettings": "settings",
+    "RecordingAdvisor": "recording",
+    "ReplayAdvisor": "recording",
+    "ScriptedAdvisor": "scripted",
+    "build_advisor": "building",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,54 @@
+"""Typed model judgments, kept beside the deterministic gate. A model never counts checks or computes a verdict."""
+
+from evidence_rules.advice.advisor import Advisor, Reply, State, ask_async
+from evidence_rules.advice.assisted import AssistedDetector
+from evidence_rules.advice.cascade import Cascade
+from evidence_rules.advice.classification import Advice, Classification, classify
+from evidence_rules.advice.errors import (
+    AdvisorConfigError,
+    AdvisorError,
+    AdvisorTransportError,
+    MalformedReplyError,
+    MissingAnswerError,
+    RefusalError,
+    SpendingCapError,
+    TooLargeError,
+)
+from evidence_rules.advice.gates import GateQuestion, GateResult, Judgment, QuestionGate
+from evidence_rules.advice.questions import Answer, Choice, Question, Score, YesNo
+from evidence_rules.advice.thresholds import Outcome, Threshold
+from evidence_rules.advice.usage import Source, Totals, Usage
+
+__all__ = [
+    "Advice",
+    "Advisor",
+    "AdvisorConfigError",
+    "AdvisorError",
+    "AdvisorTransportError",
+    "Answer",
+    "AssistedDetector",
+    "Cascade",
+    "Choice",
+    "Classification",
+    "GateQuestion",
+    "GateResult",
+    "Judgment",
+    "MalformedReplyError",
+    "MissingAnswerError",
+    "Outcome",
+    "Question",
+    "QuestionGate",
+    "RefusalError",
+    "Reply",
+    "Score",
+    "Source",
+    "SpendingCapError",
+    "State",
+    "Threshold",
+    "TooLargeError",
+    "Totals",
+    "Usage",
+    "YesNo",
+    "ask_async",
+    "classify",
+]

@@ -1,0 +1,204 @@
+"""Question gates: typed questions and thresholds that end in pass, loop (back to the agent) or human."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Protocol, TypeAlias
+
+from attrs import evolve, frozen
+
+from evidence_rules.advice.advisor import Advisor, Reply
+from evidence_rules.advice.errors import AdvisorError
+from evidence_rules.advice.questions import Answer, Question
+from evidence_rules.advice.thresholds import Outcome, Threshold
+from evidence_rules.advice.usage import Usage
+from evidence_rules.errors import ConfigError
+from evidence_rules.secrets import mask
+
+Inputs: TypeAlias = Mapping[str, str | Sequence[str]]
+
+_BEST_FIRST: tuple[Outcome, ...] = ("pass", "loop", "human")
+
+
+class Evidence(Protocol):
+    """The deterministic gate's decision, as far as a question gate needs it."""
+
+    @property
+    def blocked(self) -> bool: ...
+
+    @property
+    def feedback(self) -> str: ...
+
+
+@frozen
+class GateQuestion:
+    """A question in a gate. One with no `threshold` only informs later stages.
+
+    With `each`, it is asked of every item of that input, which its text calls `item`.
+    """
+
+    id: str
+    question: Question
+    threshold: Threshold | None = None
+    feedback: str = ""
+    each: str | None = None
+    stage: str = ""
+
+    def __attrs_post_init__(self) -> None:
+        for label in (*self.threshold.passing, *self.threshold.looping) if self.threshold else ():
+            if label not in self.question.labels:
+                raise ConfigError(f"{label!r} is not among the answers: {', '.join(self.question.labels)}")
+        if self.each and "`item`" not in self.question.text:
+            raise ConfigError(f"a question asked of each of {self.each} must mention `item`")
+
+
+@frozen
+class Judgment:
+    """What came of one question, or of a condition met before asking. `feedback` is for whoever acts next."""
+
+    id: str
+    outcome: Outcome
+    reason: str
+    answer: Answer | None = None
+    feedback: str = ""
+
+
+@frozen
+class GateResult:
+    """The worst outcome among `judgments`. Unless that is a pass, the gate abstains from a `conclusion`."""
+
+    gate: str
+    outcome: Outcome
+    judgments: tuple[Judgment, ...]
+    conclusion: str | None = None
+    usage: tuple[Usage, ...] = ()
+    failures: tuple[str, ...] = ()
+
+    @property
+    def feedback(self) -> str:
+        return "\n".join(
+            dict.fromkeys(each.feedback or each.reason for each in self.judgments if each.outcome != "pass")
+        )
+
+
+@frozen
+class QuestionGate:
+    """Asks its questions one stage at a time, and stops at the first stage that does not pass.
+
+    The model sees `inputs`, all of which are required, and earlier stages' labels under `answers`. `conclusion` is the
+    id of the question whose label a pass concludes with.
+    """
+
+    name: str
+    inputs: tuple[str, ...]
+    questions: tuple[GateQuestion, ...]
+    description: str = ""
+    conclusion: str | None = None
+    needs_evidence: bool = False  # the deterministic gate must allow the work first
+    needs_whole_input: bool = False  # what masking hides from the model could matter
+
+    def __attrs_post_init__(self) -> None:
+        ids = [each.id for each in self.questions]
+        if len(set(ids)) < len(ids):
+            raise ConfigError("two questions have the same id")
+        if not any(each.threshold for each in self.questions):
+            raise ConfigError("no question says which answers pass, so the gate could never stop anything")
+        if "answers" in self.inputs:
+            raise ConfigError("no input may be called 'answers': earlier stages' answers go there")
+        if self.conclusion not in (None, *(each.id for each in self.questions if not each.each)):
+            raise ConfigError(f"the conclusion {self.conclusion!r} is not the id of a single question")
+        for each in self.questions:
+            if each.each not in (None, *self.inputs):
+                raise ConfigError(f"question {each.id!r} is asked of each of {each.each!r}, which is not an input")
+
+    def run(
+        self, advisor: Advisor, inputs: Inputs, *, evidence: Evidence | None = None, trust_labels: bool = False
+    ) -> GateResult:
+        """Judge `inputs`. Whatever is missing, be it an input or an answer, sends the matter to a human."""
+        given = self._given(inputs)
+        state = {name: _masked(value) for name, value in given.items()}
+        judgments = list(self._obstacles(given, state, evidence))
+        replies: list[Reply] = []
+        for _, stage in groupby(self.questions, key=lambda each: each.stage):
+            if _worst(judgments) != "pass":
+                break
+            asked = {id: each for question in stage for id, each in _expanded(question, state)}
+            earlier = {"answers": _labels(judgments)} if judgments else {}
+            try:
+                reply = advisor.ask({**state, **earlier}, {id: each.question for id, each in asked.items()})
+            except AdvisorError as error:
+                reply = Reply({}, error.usage, dict.fromkeys(asked, error.summary))
+            replies.append(reply)
+            judgments += [_judged(id, each, reply, trust_labels) for id, each in asked.items()]
+        outcome = _worst(judgments)
+        return GateResult(
+            self.name,
+            outcome,
+            tuple(judgments),
+            conclusion=_labels(judgments)[self.conclusion] if self.conclusion and outcome == "pass" else None,
+            usage=tuple(each for reply in replies for each in reply.usage),
+            failures=tuple(each for reply in replies for each in reply.failures),
+        )
+
+    def _given(self, inputs: Inputs) -> Inputs:
+        if unknown := inputs.keys() - self.inputs:
+            raise ConfigError(f"gate {self.name} has no input {min(unknown)!r}; it takes {', '.join(self.inputs)}")
+        lists = {each.each for each in self.questions}
+        given: dict[str, str | Sequence[str]] = {}
+        for name in self.inputs:
+            value = inputs.get(name, "")
+            if isinstance(value, str) and name not in lists:
+                given[name] = value.strip()
+            else:
+                items = value.splitlines() if isinstance(value, str) else value
+                given[name] = [item.strip() for item in items if item.strip()]
+        return given
+
+    def _obstacles(self, given: Inputs, masked: Inputs, evidence: Evidence | None) -> Iterator[Judgment]:
+        if self.needs_evidence and evidence is None:
+            yield Judgment("evidence", "human", "no transcript was given for the deterministic gate to judge")
+        if evidence is not None and evidence.blocked:
+            yield Judgment("evidence", "loop", "the deterministic gate blocked the claim", feedback=evidence.feedback)
+        for name, value in given.items():
+            if not value:
+                yield Judgment(name, "human", f"the input {name} is missing or empty")
+            elif self.needs_whole_input and masked[name] != value:
+                yield Judgment(name, "human", f"the input {name} holds a secret, so no model may see all of it")
+
+
+def _masked(value: str | Sequence[str]) -> str | Sequence[str]:
+    return mask(value) if isinstance(value, str) else [mask(item) for item in value]
+
+
+def _expanded(question: GateQuestion, state: Inputs) -> Iterator[tuple[str, GateQuestion]]:
+    if question.each is None:
+        yield question.id, question
+        return
+    for index, item in enumerate(state[question.each]):
+        text = question.question.text.replace("`item`", f"`{question.each}[{index}]`")
+        feedback = f"{question.feedback or 'Not met:'} {item}"
+        yield (
+            f"{question.id}.{index + 1}",
+            evolve(question, question=evolve(question.question, text=text), feedback=feedback, each=None),
+        )
+
+
+def _judged(id: str, question: GateQuestion, reply: Reply, trust_labels: bool) -> Judgment:
+    answer = reply.answers.get(id)
+    if answer is None:
+        return Judgment(id, "human", reply.why_unanswered(id))
+    threshold = question.threshold or Threshold(passing=question.question.labels)
+    outcome, reason = threshold.judge(answer, trust_labels=trust_labels)
+    if outcome == "pass":
+        return Judgment(id, outcome, reason, answer)
+    # The gate's own words describe a bad answer, so they would mislead where a good one was merely too unsure.
+    unsure = answer.label in threshold.passing
+    feedback = f"{question.question.text} The model {reason}." if unsure or not question.feedback else question.feedback
+    return Judgment(id, outcome, reason, answer, feedback)
+
+
+def _labels(judgments: Sequence[Judgment]) -> dict[str, str]:
+    return {each.id: each.answer.label for each in judgments if each.answer}
+
+
+def _worst(judgments: Sequence[Judgment]) -> Outcome:
+    return max((each.outcome for each in judgments), key=_BEST_FIRST.index, default="pass")
