@@ -109,6 +109,8 @@ class QuestionGate:
         for each in self.questions:
             if each.each not in (None, *self.inputs):
                 raise ConfigError(f"question {each.id!r} is asked of each of {each.each!r}, which is not an input")
+            if not each.threshold and each.stage == self.questions[-1].stage and each.id != self.conclusion:
+                raise ConfigError(f"question {each.id!r} does not say which answers pass, and no later stage reads it")
 
     def run(
         self, advisor: Advisor, inputs: Inputs, *, evidence: Evidence | None = None, trust_labels: bool = False
@@ -128,7 +130,7 @@ class QuestionGate:
             except AdvisorError as error:
                 reply = Reply({}, error.usage, dict.fromkeys(asked, error.summary))
             replies.append(reply)
-            judgments += [_judged(id, each, reply, trust_labels) for id, each in asked.items()]
+            judgments += [_judged(id, each, reply, id == self.conclusion, trust_labels) for id, each in asked.items()]
         outcome = _worst(judgments)
         return GateResult(
             self.name,
@@ -182,11 +184,13 @@ def _expanded(question: GateQuestion, state: Inputs) -> Iterator[tuple[str, Gate
         )
 
 
-def _judged(id: str, question: GateQuestion, reply: Reply, trust_labels: bool) -> Judgment:
+def _judged(id: str, question: GateQuestion, reply: Reply, concludes: bool, trust_labels: bool) -> Judgment:
     answer = reply.answers.get(id)
     if answer is None:
         return Judgment(id, "human", reply.why_unanswered(id))
     threshold = question.threshold or Threshold(passing=question.question.labels)
+    if concludes and answer.label in threshold.passing:
+        threshold = evolve(threshold, passing=(answer.label,))  # to be sure of "one of these" is no conclusion
     outcome, reason = threshold.judge(answer, trust_labels=trust_labels)
     if outcome == "pass":
         return Judgment(id, outcome, reason, answer)

@@ -8,11 +8,20 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from evidence_rules_adapters.advisors.building import build_advisor
+    from evidence_rules_adapters.advisors.gate_files import load_gate, shipped_gates
     from evidence_rules_adapters.advisors.recording import RecordingAdvisor, ReplayAdvisor
     from evidence_rules_adapters.advisors.scripted import ScriptedAdvisor
     from evidence_rules_adapters.advisors.settings import AdvisorSettings
 
-__all__ = ["AdvisorSettings", "RecordingAdvisor", "ReplayAdvisor", "ScriptedAdvisor", "build_advisor"]
+__all__ = [
+    "AdvisorSettings",
+    "RecordingAdvisor",
+    "ReplayAdvisor",
+    "ScriptedAdvisor",
+    "build_advisor",
+    "load_gate",
+    "shipped_gates",
+]
 
 _MODULES = {
     "AdvisorSettings": "settings",
@@ -20,6 +29,8 @@ _MODULES = {
     "ReplayAdvisor": "recording",
     "ScriptedAdvisor": "scripted",
     "build_advisor": "building",
+    "load_gate": "gate_files",
+    "shipped_gates": "gate_files",
 }
 
 
