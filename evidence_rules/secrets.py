@@ -2,14 +2,16 @@
 
 import re
 
+from evidence_rules.patterns import words
+
 MASK = "REDACTED"  # a plain word, so that a masked command means nothing new to a shell
 
 # A reference such as $TOKEN gives nothing away, and a suggested command needs it.
-_NO_REFERENCE = r"""(?!"?\$(?:[{(]|(?-i:[A-Z_][A-Z\d_]*+)(?!\w)))"""
+_NO_REFERENCE = r"""(?!(?:\\?")?\$(?:[{(]|(?-i:[A-Z_][A-Z\d_]*+)(?!\w)))"""
 _QUOTED = r"""(?P<open>\\?["'])(?P<quoted>(?:(?!(?P=open))(?:\\.|.))+)"""
 _VALUE = rf"""{_NO_REFERENCE}(?:{_QUOTED}|(?P<bare>(?:\\ |[^\s"'`;&|<>])+))"""
 
-_NAME_HINTS = ("pass", "pwd", "secret", "token", "key", "credential", "_auth", "_pat", "sig")
+_NAME_HINTS = words("passw passp _pass sshpass _pwd secret token key credential _auth _pat &sig ?sig")
 _NAME = (
     r"(?i:pass(?:word|wd|phrase)|secret|token|credentials?|(?:api|access|account|private|secret)[_-]?key"
     r"|(?-i:_(?:KEY|PASS|PWD|AUTH|PAT)|SSHPASS|_auth)|[?&](?:key|sig|signature))(?i:_(?:base|\d{1,3}))?"
