@@ -1,0 +1,92 @@
+"""Tags for the tokens that no table lists: numbers, paths, commands and quotations."""
+
+Tags = frozenset[str]
+
+NO_TAGS: Tags = frozenset()
+_NUMBER = frozenset({"number"})
+_ZERO = frozenset({"number", "none"})
+_RATIO = frozenset({"number", "ratio"})
+_PATH = frozenset({"path"})
+_CODE = frozenset({"code"})
+_MEASURE = frozenset({"filler"})
+_TEST_NAME = frozenset({"tests", "qualifier"})
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_EXTENSIONS = _set("""
+    astro bash bat bats c cc cfg cjs clj cmake cpp cs csproj css csv cts cxx dart erl ex exs fs gif go gradle graphql h
+    hpp hs htm html ini ipynb java jl jpeg jpg js json jsonl jsx kt kts less lua m md mdx mjs ml mm mts nix pdf php pl
+    png proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv tsx txt vue webp
+    xml yaml yml zig zsh""")
+_NOT_FILES = _set("node.js next.js vue.js nuxt.js three.js react.js express.js chart.js d3.js res.json response.json")
+
+# The words of a command that tell what it checks.
+_COMMAND_WORDS = {
+    "tests": _set("""test tests pytest unittest jest vitest mocha rspec phpunit pest ctest nextest bats tox e2e spec
+        gotestsum invoke-pester"""),
+    "lint": _set("""lint eslint clippy flake8 pylint rubocop shellcheck stylelint golangci oxlint swiftlint ktlint
+        staticcheck"""),
+    "types": _set("typecheck tsc mypy pyright basedpyright tsgo"),
+    "build": _set("build"),
+}
+# Programs that are commands even with no argument.
+_PROGRAMS = _set("""make ruff biome gofmt prettier black rake ninja xcodebuild msbuild phpstan psalm actionlint hadolint
+    xmllint nox pre-commit svelte-check vue-tsc golangci-lint""").union(*_COMMAND_WORDS.values())
+_SEPARATORS = str.maketrans(":-_", "   ")
+
+
+def literal(token: str) -> tuple[str, Tags]:
+    """A token without its backticks, and what it is."""
+    text = token.strip("`")
+    if text[:1].isdigit():
+        passed, slash, total = text.replace(",", "").partition("/")
+        if passed.isdecimal() and len(passed) < 10 and (not slash or total.isdecimal()):
+            return passed, _RATIO if slash else _NUMBER if int(passed) else _ZERO
+        if text.rstrip("ms%").replace(".", "").isdecimal():
+            return text, _MEASURE
+    if token[0] in '"“「«' or text.startswith("http"):
+        return text, _CODE
+    if token[0] == "`" and is_command(text):
+        return text, command_tags(text)
+    if " " not in text and (path := _path(text, quoted=token[0] == "`")):
+        return path, _PATH
+    if text.startswith(("test_", "Test")) and text.replace("_", "").isalnum():
+        return text, _TEST_NAME
+    return text, _CODE if token[0] == "`" else NO_TAGS
+
+
+def is_command(text: str) -> bool:
+    words = text.split()
+    while len(words) > 1 and "=" in words[0] and words[0][0].isupper():  # an environment prefix
+        del words[0]
+    if len(words) < 2:
+        return text in _PROGRAMS or (text.startswith(("./", ".\\")) and text.endswith((".sh", ".ps1")))
+    program = words[0].lower()
+    is_name = program.strip("./\\").translate(_SEPARATORS).replace(" ", "").replace("/", "").replace(".", "").isalnum()
+    return is_name and program[-1] != ":" and words[1][0] not in "=({<:" and (words[0].islower() or "-" in program)
+
+
+def command_tags(command: str) -> Tags:
+    """`command`, with the kind of check that its words name, or else `checks`."""
+    words = {
+        part
+        for word in command.lower().split()
+        if word[0] != "-" and "=" not in word and "/" not in word and "." not in word
+        for part in word.translate(_SEPARATORS).split()
+    }
+    kinds = [kind for kind, names in _COMMAND_WORDS.items() if not names.isdisjoint(words)]
+    is_plain = len(kinds) == 1 and "&&" not in command and not command.startswith(("git ", "gh ", "cd "))
+    return frozenset({"command", kinds[0] if is_plain else "checks"})
+
+
+def _path(text: str, quoted: bool) -> str | None:
+    path = text[:2] + text[2:].partition(":")[0].partition("#")[0]  # less its line number or test name
+    stem, _, extension = path.rpartition(".")
+    if any(sign in path for sign in "(*<{=@$") or path.lower() in _NOT_FILES:
+        return None
+    is_file = bool(stem) and extension in _EXTENSIONS
+    is_directory = len(path) > 1 and path[-1] == "/" and (quoted or path.islower())
+    return path if is_file or is_directory else None
