@@ -1,1 +1,21 @@
 """Everything that touches the outside: transcripts, advisors, harnesses, reports and the command line."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .transcripts import Census, Recorder, Tool, Transcript, TranscriptAdapter, load, write_events
+
+__all__ = ["Census", "Recorder", "Tool", "Transcript", "TranscriptAdapter", "load", "write_events"]
+
+
+def __getattr__(name: str) -> object:
+    # Importing any subpackage runs this file, so it loads nothing until a name is used.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import transcripts
+
+    return getattr(transcripts, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,183 @@
+"""Pair results with calls, through repeated ids, polls and background work."""
+
+import re
+from typing import TYPE_CHECKING, Literal
+
+from attrs import evolve
+
+from evidence_rules.events import Action, Delegate, Edit, Event, Omitted, Other, Shell, ToolCall, ToolResult, View
+
+from .values import HEAD, TAIL, bounded, integer, string
+
+if TYPE_CHECKING:
+    from .mapping import Tool
+
+State = Literal["finished", "failed", "refused", "interrupted", "running"]
+
+_LOGS = (".log", ".out", ".output", ".txt")
+_REPORT_HEAD = 2_000
+
+
+class Pending:
+    """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
+
+    __slots__ = ("ended", "parts", "result_at", "seen", "tool")
+
+    def __init__(self, parts: list[ToolCall]) -> None:
+        self.parts = parts
+        self.tool: Tool | None = None
+        self.ended = not parts
+        self.result_at: int | None = None
+        self.seen = ""
+
+    @property
+    def action(self) -> Action | None:
+        return self.parts[-1].action if self.parts else None
+
+    @property
+    def id(self) -> str | None:
+        return self.parts[-1].id if self.parts else None
+
+    @property
+    def running(self) -> bool:
+        return self.result_at is not None and not self.ended
+
+
+class Calls:
+    """The calls of one transcript, by the ids that the transcript gives them, and by their background `tasks`."""
+
+    def __init__(self) -> None:
+        self.events: list[Event] = []
+        self.line = 0
+        self.cwd: str | None = None
+        self.calls: dict[object, Pending] = {}
+        self.tasks: dict[str, Pending] = {}
+        self.polls: dict[object, Literal["poll", "stop"]] = {}
+        self._unreadable: dict[object, int] = {}
+        self._ids: set[str] = set()
+
+    def start(self, actions: list[Action], id: object, *, cwd: object = None, parent: str | None = None) -> Pending:
+        """Begin a call whose actions are already known."""
+        earlier, directory = self.calls.get(id), self._directory(cwd)
+        # Two calls made together under one id cannot be told apart, so neither gets a result.
+        clash = id is not None and earlier is not None and bool(earlier.parts) and self.events[-1] is earlier.parts[-1]
+        parts = [ToolCall(action, self._unique(id), directory, parent, line=self.line) for action in actions]
+        self.events += parts
+        self.polls.pop(id, None)
+        self._unreadable.pop(id, None)
+        pending = self.calls[id] = Pending(parts)
+        pending.ended = clash
+        return pending
+
+    def ignore(self, id: object) -> None:
+        """Pass over the result that has this id."""
+        self.calls[id] = Pending([])
+
+    def poll(self, id: object, task: object, *, stops: bool = False) -> None:
+        """The result with this id is news of a background task, and belongs to the call that launched it."""
+        self.calls[id] = self.tasks.get(str(task)) or Pending([])
+        self.polls[id] = "stop" if stops else "poll"
+
+    def unreadable(self, id: object, gap: Omitted) -> None:
+        """A call that does not say what it does. It is a gap, unless its result shows that the tool rejected it."""
+        self.ignore(id)
+        self._unreadable[id] = len(self.events)
+        self.events.append(gap)
+
+    def action_of(self, id: object) -> Action | None:
+        pending = self.calls.get(id)
+        return pending.action if pending else None
+
+    def result(
+        self,
+        id: object,
+        output: str = "",
+        exit_status: int | None = None,
+        state: State = "finished",
+        *,
+        cut: bool = False,
+        output_path: str | None = None,
+        task: object = None,
+    ) -> None:
+        """What came of the call with this id. `task` is the name by which polls and notices will refer to it."""
+        pending = self.calls.get(id)
+        if state == "refused" and (at := self._unreadable.pop(id, None)) is not None:
+            self.events[at] = ToolCall(Other("rejected call"), self._unique(object()), line=self.events[at].line)
+        if pending is None:
+            self.events.append(Omitted("a result answers a call that is not recorded", line=self.line))
+            return
+        if id in self.polls and state == "refused":
+            return
+        if self.polls.get(id) == "stop":
+            output, exit_status, state = "", None, "interrupted"
+        if task is not None:
+            self.tasks[str(task)] = pending
+        if id is None and not pending.running:
+            pending.ended = not pending.parts  # with no ids, every result is passed on for the engine to weigh
+        self.answer(pending, output, exit_status, state, cut=cut, output_path=output_path)
+
+    def answer(
+        self,
+        pending: Pending,
+        output: str = "",
+        exit_status: int | None = None,
+        state: State = "finished",
+        *,
+        cut: bool = False,
+        output_path: str | None = None,
+    ) -> None:
+        """Add a result to a call that has not ended. Of several parts, only the last can have the exit status."""
+        if pending.ended:
+            return
+        exit_status, output_path = integer(exit_status), string(output_path) if output_path else None
+        if exit_status and state == "finished":
+            state = "failed"
+        for part in pending.parts:
+            action, last = part.action, part is pending.parts[-1]
+            text = _worth_keeping(action, output)
+            outcome = state if last or state != "failed" else "finished"
+            if outcome == "failed" and isinstance(action, Edit | tuple):
+                outcome = "refused"
+            status = exit_status if last and isinstance(action, Shell) else None
+            partial = cut or len(text) > HEAD + TAIL or (isinstance(action, Delegate) and len(text) < len(output))
+            self.events.append(
+                ToolResult(part.id, bounded(text), status, outcome, partial, output_path, line=self.line)
+            )
+        pending.result_at, pending.ended = len(self.events) - 1, state != "running"
+        pending.seen = "" if pending.ended else pending.seen + output[: max(0, 1_000_000 - len(pending.seen))]
+
+    def reopen(self, pending: Pending) -> None:
+        """A call that seemed to have finished, with no exit status, turns out to be running still."""
+        if pending.ended and pending.result_at is not None:
+            last = self.events[pending.result_at]
+            if isinstance(last, ToolResult) and last.exit_status is None and last.state == "finished":
+                self.events[pending.result_at] = evolve(last, state="running")
+                pending.ended = False
+
+    def _unique(self, id: object) -> str | None:
+        if id is None:
+            return None
+        name = string(id) if isinstance(id, str) else "call"
+        while name in self._ids or name == "call":
+            name += f"#{len(self._ids)}"
+        self._ids.add(name)
+        return name
+
+    def _directory(self, given: object) -> str | None:
+        base = string(self.cwd) if isinstance(self.cwd, str) and self.cwd else None
+        if not isinstance(given, str) or given in ("", "."):
+            return base
+        absolute = given.startswith(("/", "\\", "~")) or given[1:2] == ":"
+        return string(given if absolute or base is None else f"{base.rstrip('/')}/{given}")
+
+
+def _worth_keeping(action: Action, output: str) -> str:
+    """Only output that can be evidence is held in memory."""
+    if isinstance(action, Shell):
+        return output
+    if isinstance(action, View):
+        if action.medium == "file" and action.target.endswith(_LOGS):
+            # Reading tools number each line, which would hide a runner's summary.
+            return re.sub(r"(?m)^ *+\d++[\t→]", "", output) if re.match(r" *+\d++[\t→]", output) else output
+        return output if action.medium in ("page", "screenshot") else ""
+    return output[:_REPORT_HEAD] if isinstance(action, Delegate) else ""

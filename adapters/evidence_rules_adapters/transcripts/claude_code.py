@@ -1,0 +1,301 @@
+"""Claude Code's session files, read in file order: following `parentUuid` would lose parallel calls."""
+
+import os
+from collections.abc import Iterator
+
+from evidence_rules.events import Delegate, Shell, View
+
+from . import outcomes
+from .calls import Pending, State
+from .outcomes import Outcome
+from .recorder import Recorder
+from .values import Record, as_record, between, string, text_of
+
+_BOOKKEEPING = frozenset(
+    """system summary queue-operation file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title
+    custom-title agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used
+    api-request api-request-shape api-request-blob""".split()  # noqa: SIM905
+)
+# The vendor runs server tools on its own machines, where they cannot touch the project.
+QUIET_BLOCKS = frozenset(
+    """thinking redacted_thinking image document tool_reference server_tool_use web_search_tool_result
+    web_fetch_tool_result advisor_tool_result tool_search_tool_result""".split()  # noqa: SIM905
+)
+_PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
+_LAUNCHES = ("Command running in background", "Command was manually backgrounded", "Command did not complete within")
+_ENDINGS: dict[str, State] = {
+    "completed": "finished",
+    "failed": "failed",
+    "killed": "interrupted",
+    "stopped": "interrupted",
+}
+
+
+class Reader:
+    def __init__(self, out: Recorder) -> None:
+        self.out = out
+        self.now = ""
+        self.seen: set[object] = set()
+        self.has_main_thread = False
+        self.prompts: dict[str, str] = {}  # a subagent's prompt -> the call that started it
+        self.threads: dict[str, str] = {}  # an inline subagent's latest records -> the same
+        self.child_calls: dict[str, int] = {}
+        self.agents: dict[str, str] = {}  # a delegating call -> its subagent's id
+        self.output_paths: dict[str | None, str] = {}
+        self.typed_command: object = None
+
+    def feed(self, record: Record) -> None:
+        kind = record.get("type")
+        if kind == "assistant" or kind == "user":
+            self.now = record.get("timestamp") or ""
+            self.conversation(record, self.inline_parent(record))
+        elif kind == "progress":
+            nested = record["data"].get("message")
+            if record["data"].get("type") in ("agent_progress", "skill_progress") and isinstance(nested, dict):
+                self.out.cwd = record.get("cwd") or self.out.cwd
+                if nested.get("type") in ("assistant", "user"):
+                    self.conversation(nested, self.delegate_id(record["parentToolUseID"]))
+        elif kind == "attachment":
+            attachment = record["attachment"]
+            if attachment.get("type") == "queued_command":
+                self.now = record.get("timestamp") or ""
+                self.prompt(
+                    text_of(attachment["prompt"]), attachment, attachment.get("commandMode") in ("prompt", None)
+                )
+        elif kind not in _BOOKKEEPING:
+            self.out.unknown(kind, record)
+
+    def delegate_id(self, id: object) -> str:
+        pending = self.out.calls.get(id)
+        return (pending.id if pending else None) or string(id)
+
+    def inline_parent(self, record: Record) -> str | None:
+        """Whose subagent wrote this record. A file with no main thread is a subagent's own, and is read as one."""
+        if not record.get("isSidechain"):
+            self.has_main_thread = True
+        if not record.get("isSidechain") or not self.has_main_thread:
+            return None
+        parent = self.threads.get(record.get("parentUuid") or "")
+        parent = parent or self.prompts.get(text_of(record["message"]["content"])[:500])
+        parent = self.threads[record.get("uuid") or "?"] = parent or next(reversed(self.prompts.values()), "subagent")
+        return parent
+
+    def conversation(self, record: Record, parent: str | None) -> None:
+        out, message = self.out, record["message"]
+        content = message["content"]
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        if parent is not None:
+            if record["type"] == "assistant":  # its prompt alone does not show that its work is recorded
+                self.child_calls.setdefault(parent, 0)
+        elif (uuid := record.get("uuid")) and uuid != "REDACTED":
+            if uuid in self.seen:  # a resumed session repeats records
+                return
+            self.seen.add(uuid)
+        out.cwd = record.get("cwd") or out.cwd
+        speaking = record["type"] == "assistant"
+        notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
+        answered = False
+        for block in blocks:
+            kind = block["type"]
+            if kind == "tool_use":
+                self.tool_use(block, parent)
+            elif kind == "tool_result":
+                self.tool_result(block, record.get("toolUseResult") or record.get("tool_use_result"))
+                answered = True
+            elif kind == "text":
+                if speaking and parent is None and not notice:
+                    out.say(block["text"], reply=message.get("id") or out.line)
+            elif kind not in QUIET_BLOCKS:
+                out.unknown(f"block/{kind}", block)
+        if not speaking and parent is None and ((text := text_of(content)) or not answered):
+            self.prompt(text, record, not answered)
+
+    def prompt(self, text: str, record: Record, typed: bool) -> None:
+        out = self.out
+        if text.startswith("<bash-input>"):
+            out.stop()
+            self.typed_command = object()
+            out.start([Shell(string(between(text, "bash-input")))], self.typed_command)
+        elif text.startswith(("<bash-stdout>", "<bash-stderr>")) and self.typed_command:
+            streams = between(text, "bash-stdout"), between(text, "bash-stderr")
+            out.result(self.typed_command, "\n".join(filter(None, streams)))
+        else:
+            origin = as_record(record.get("origin")).get("kind", "human")
+            injected = record.get("isMeta") or record.get("isCompactSummary") or record.get("isSynthetic")
+            out.user(text, human=typed and not injected and origin == "human")
+            if text.lstrip().startswith(("<task-notification>", "<system-reminder>", "[SYSTEM")) or origin != "human":
+                for notice in text.split("<task-notification>")[1:]:
+                    self.notification(notice)
+            for letter in text.split('<teammate-message teammate_id="')[1:]:
+                self.task_ended(letter.partition('"')[0], "completed", report=letter.partition(">")[2])
+
+    def notification(self, text: str) -> None:
+        head, _, report = text.partition("<result>")
+        status, summary = between(head, "status"), between(head, "summary") or ""
+        self.task_ended(between(head, "task-id"), status, summary, report.partition("</result>")[0])
+
+    def task_ended(self, task: object, status: str | None, summary: str = "", report: str = "") -> None:
+        pending = self.out.tasks.get(str(task))
+        if pending is None or pending.ended or status not in _ENDINGS:
+            return
+        number = summary.rstrip(")").rpartition("exit code ")[2]
+        code = int(number) if "exit code " in summary and number.isdecimal() else 0 if status == "completed" else None
+        self.add_children(pending)
+        self.out.answer(pending, report, code, _ENDINGS[status], output_path=self.output_paths.get(pending.id))
+
+    def tool_use(self, block: Record, parent: str | None) -> None:
+        out, call, name, arguments = self.out, block.get("id"), block["name"], block.get("input")
+        if parent is not None:
+            if call in out.calls and call != "REDACTED":  # recorded both inline and in the subagent's own file
+                return
+            self.child_calls[parent] = self.child_calls.get(parent, 0) + 1
+        resumed = name == "SendMessage" and str(as_record(arguments).get("to"))
+        if resumed in self.agents.values() and isinstance(earlier := out.tasks[str(resumed)].action, Delegate):
+            out.carry_on()
+            out.tasks[str(resumed)] = out.start([earlier], call, parent=parent)
+            self.agents[self.delegate_id(call)] = str(resumed)
+            out.result(call, state="running")
+            out.ignore(call)
+            return
+        out.call(name, arguments, call, parent=parent)
+        if isinstance(out.action_of(call), Delegate) and call not in out.polls:
+            self.prompts[str(as_record(arguments).get("prompt"))[:500]] = self.delegate_id(call)
+
+    def tool_result(self, block: Record, detail: object) -> None:
+        out, call = self.out, block.get("tool_use_id")
+        pending, details = out.calls.get(call), as_record(detail)
+        text = text_of(block.get("content"))
+        if pending is None:
+            out.result(call)
+        elif block.get("is_error"):
+            outcome = outcomes.claude_error(text)
+            unstarted = isinstance(pending.action, Delegate) and not self.child_calls.get(pending.id or "")
+            if call in out.polls or pending.action is None or (unstarted and "not found" in text[:200]):
+                outcome["state"] = "refused"
+            out.result(call, **self.whole_output(outcome, {}))
+        elif out.polls.get(call) == "poll":
+            self.polled(pending, text)
+        elif isinstance(pending.action, Shell) and call not in out.polls:
+            outcome = self.whole_output(_shell_success(text, details), details)
+            self.output_paths[pending.id] = outcome.get("output_path") or ""
+            out.result(call, **outcome)
+        elif isinstance(pending.action, Delegate) and call not in out.polls:
+            self.delegated(call, pending, text, details)
+        else:
+            if details.get("status") == "forked" and pending.id not in self.child_calls:
+                out.omit("a skill ran in a subagent whose calls are not recorded")
+            out.result(call, text)
+
+    def polled(self, pending: Pending, text: str) -> None:
+        head, _, body = text.partition("<output>")
+        state = _ENDINGS.get(between(head, "status") or "", "running")
+        output = body.rpartition("</output>")[0].strip("\n").removeprefix(pending.seen)
+        output = output or "\n".join(filter(None, (between(head, "stdout"), between(head, "stderr"))))
+        number = between(head, "exit_code") or ""
+        if pending.ended and output and isinstance(pending.action, Shell):
+            # The notice of its end held no output, so this reads the file that the notice named.
+            self.out.start([View(self.output_paths.get(pending.id) or "task.output")], key := object())
+            self.out.result(key, output)
+        elif not pending.ended:
+            if state != "running":
+                self.add_children(pending)
+            code = int(number) if number.isdecimal() and state != "running" else None
+            self.out.answer(pending, output, code, state, cut=outcomes.is_cut(output) or "[Truncated" in output[:50])
+
+    def delegated(self, call: object, pending: Pending, text: str, details: Record) -> None:
+        parent = pending.id or ""
+        agent = details.get("agentId") or _word_after("agentId: ", text)
+        if agent:
+            self.agents[parent] = str(agent)
+        status = details.get("status") or ("async_launched" if text.startswith("Async agent launched") else "completed")
+        if status != "completed":
+            task = agent or details.get("name") or details.get("taskId") or _word_after("name: ", text)
+            self.out.result(call, state="running", task=task)
+            return
+        if details.get("totalToolUseCount") == 0:
+            self.child_calls.setdefault(parent, 0)
+        self.add_children(pending, details.get("totalToolUseCount") or 0)
+        self.out.result(call, text, task=agent)
+
+    def add_children(self, pending: Pending, expected: int = 0) -> None:
+        """Before a subagent's report, add the calls from its own file, and say if it made none or some are missing."""
+        parent, cwd = pending.id or "", self.out.cwd
+        if agent := self.agents.get(parent):
+            for record in self.own_records(agent):
+                self.out.read(record, lambda record: self.child_record(record, parent))
+            self.out.cwd = cwd
+        recorded = self.child_calls.get(parent)
+        if recorded == 0 and not expected:
+            self.out.no_calls(parent)
+        elif recorded and recorded < expected:
+            self.out.omit("some of a subagent's calls are not recorded")
+
+    def child_record(self, record: Record, parent: str) -> None:
+        # A subagent that is resumed later goes on in the same file.
+        if record.get("type") in ("assistant", "user") and (not self.now or record.get("timestamp", "") <= self.now):
+            self.conversation(record, parent)
+
+    def own_records(self, agent: str) -> Iterator[object]:
+        if path := self.beside("subagents", f"agent-{agent}.jsonl"):
+            from .source import values
+
+            with open(path, encoding="utf-8-sig", errors="replace") as text:
+                yield from (value for _, value in values(text))
+
+    def whole_output(self, outcome: Outcome, details: Record) -> Outcome:
+        """Replace the preview of a large output with as much of it as can be found."""
+        output = outcome.get("output", "")
+        if not output.startswith("<persisted-output>"):
+            outcome["cut"] = " truncated] ..." in output
+            return outcome
+        path = outcome["output_path"] = output.partition("saved to: ")[2].partition("\n")[0].strip()
+        if saved := self.beside("tool-results", path.replace("\\", "/").rpartition("/")[2]):
+            outcome["output"], outcome["cut"] = _ends_of(saved)
+        else:
+            preview = output.partition("):\n")[2].removesuffix("</persisted-output>")
+            outcome["output"], outcome["cut"] = details.get("stdout") or preview, True
+        return outcome
+
+    def beside(self, folder: str, name: str) -> str | None:
+        """A file in the session's own folder. Names come from the transcript, so nothing outside it is opened."""
+        if self.out.path is None or "\0" in name:
+            return None
+        here = os.path.dirname(self.out.path)
+        session = os.path.dirname(here) if os.path.basename(here) == "subagents" else os.path.splitext(self.out.path)[0]
+        home = os.path.join(os.path.realpath(session), folder)
+        path = os.path.realpath(os.path.join(home, name))
+        return path if os.path.dirname(path) == home and os.path.isfile(path) and os.access(path, os.R_OK) else None
+
+
+def _shell_success(text: str, details: Record) -> Outcome:
+    """A command that is not flagged as an error, which is not always one that exited zero."""
+    task = details.get("backgroundTaskId") or details.get("taskId")
+    if task or text.startswith((*_LAUNCHES, "Monitor started")):
+        path = text.partition("written to: ")[2].partition(".output")[0]
+        return {
+            "output": details.get("stdout") or "",
+            "state": "running",
+            "task": task or _word_after("ID: ", text),
+            "output_path": path + ".output" if path else None,
+        }
+    output = "" if text in _PLACEHOLDERS else text
+    if "Shell cwd was reset to " in output[-500:]:
+        output = output.rpartition("Shell cwd was reset to ")[0].rstrip("\n")
+    if details.get("interrupted"):
+        return {"output": output, "state": "interrupted"}
+    excused = details.get("returnCodeInterpretation") or details.get("exitMeaning")
+    return {"output": output, "exit_status": 1 if excused else 0}
+
+
+def _word_after(label: str, text: str) -> str:
+    return "".join(text.rpartition(label)[2][:80].split()[:1]).rstrip(".)") if label in text else ""
+
+
+def _ends_of(path: str) -> tuple[str, bool]:
+    """A file's text, or its two ends if it is long, and whether that leaves anything out."""
+    reach = 64_000
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        head = file.read(reach)
+        file.seek(max(len(head), size - reach))
+        return (head + file.read(reach)).decode(errors="replace"), size > 2 * reach

@@ -1,0 +1,32 @@
+"""`claude -p --output-format stream-json` and the Agent SDK: Claude Code's messages in another envelope."""
+
+from . import claude_code
+from .values import Record
+
+_BOOKKEEPING = frozenset(
+    """stream_event rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion keep_alive
+    control_request control_response control_cancel_request""".split()  # noqa: SIM905
+)
+
+
+class Reader(claude_code.Reader):
+    def feed(self, record: Record) -> None:
+        kind = record.get("type")
+        if kind == "assistant" or kind == "user":
+            parent = record.get("parent_tool_use_id")
+            self.conversation(record, self.delegate_id(parent) if parent else None)
+        elif kind == "result":
+            self.out.stop()  # its text repeats the last message
+        elif kind == "system":
+            self.system(record)
+        elif kind not in _BOOKKEEPING:
+            self.out.unknown(kind, record)
+
+    def system(self, record: Record) -> None:
+        subtype = record.get("subtype")
+        if subtype == "init":
+            self.out.cwd = record.get("cwd")
+        elif subtype == "task_notification":
+            self.task_ended(record["task_id"], record.get("status"), record.get("summary") or "")
+        elif subtype == "task_updated":
+            self.task_ended(record["task_id"], record["patch"].get("status"))

@@ -1,0 +1,74 @@
+"""`codex exec --json` and the Codex SDK's event stream."""
+
+from evidence_rules.events import Delegate, Edit
+
+from .outcomes import is_cut
+from .recorder import Recorder
+from .values import Record, as_record, string, text_of
+
+_BOOKKEEPING = ("thread.started", "item.updated", "error")
+_QUIET_ITEMS = ("reasoning", "todo_list", "web_search", "error")
+
+
+class Reader:
+    def __init__(self, out: Recorder) -> None:
+        self.out = out
+        self.started: set[object] = set()
+
+    def feed(self, record: Record) -> None:
+        kind = record.get("type")
+        if kind in ("item.started", "item.completed"):
+            self.item(record["item"], completed=kind == "item.completed")
+        elif kind == "turn.started":
+            self.started.clear()
+            self.out.user("")  # the prompt is not in the stream, but each turn has one
+        elif kind in ("turn.completed", "turn.failed"):
+            self.out.stop()
+        elif kind not in _BOOKKEEPING:
+            self.out.unknown(kind, record)
+
+    def item(self, item: Record, *, completed: bool) -> None:
+        kind, id = item.get("type") or item["item_type"], item["id"]
+        if kind in ("agent_message", "assistant_message"):
+            if completed:
+                self.out.say(item["text"])
+        elif kind in ("command_execution", "file_change", "mcp_tool_call", "collab_tool_call"):
+            if id not in self.started:
+                self.start(kind, item)
+                self.started.add(id)
+            if completed:
+                self.started.discard(id)
+                self.end(item)
+        elif kind not in _QUIET_ITEMS:
+            self.out.unknown(f"item/{kind}", item)
+
+    def start(self, kind: str, item: Record) -> None:
+        out = self.out
+        out.carry_on()
+        if kind == "command_execution":
+            out.call("shell", item, item["id"])
+        elif kind == "file_change":
+            out.start([tuple(map(_edit, item["changes"]))], item["id"])
+        elif kind == "mcp_tool_call":
+            out.call(f"mcp__{item['server']}__{item['tool']}", item.get("arguments"), item["id"])
+        elif item.get("tool") in ("spawn_agent", "send_input"):
+            out.start([Delegate(string((item.get("prompt") or "")[:2_000]))], item["id"])
+        else:
+            out.ignore(item["id"])
+
+    def end(self, item: Record) -> None:
+        output = item.get("aggregated_output") or text_of(as_record(item.get("result")).get("content"))
+        code, status = item.get("exit_code"), item.get("status")
+        if status == "declined":
+            self.out.result(item["id"], state="refused")
+        elif status == "in_progress" or (code or 0) < 0:
+            self.out.result(item["id"], output, state="running" if status == "in_progress" else "interrupted")
+        else:
+            self.out.result(
+                item["id"], output, code, "failed" if status == "failed" else "finished", cut=is_cut(output)
+            )
+
+
+def _edit(change: Record) -> Edit:
+    path, kind = string(change["path"]), change.get("kind")
+    return Edit(path, "create" if kind == "add" else "delete" if kind == "delete" else "update")

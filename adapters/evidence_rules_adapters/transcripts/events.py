@@ -1,0 +1,81 @@
+"""Our own format: a header line with the version, then one event a line."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, TextIO
+
+from cattrs import BaseValidationError, Converter
+
+from evidence_rules import events as model
+from evidence_rules.errors import TranscriptError
+
+from .recorder import Recorder
+from .values import Record, string
+
+FORMAT, VERSION = "evidence-rules/events", 1
+
+_EVENTS: dict[str, type[model.Event]] = {
+    "user": model.UserMessage,
+    "assistant": model.AssistantMessage,
+    "call": model.ToolCall,
+    "result": model.ToolResult,
+    "omitted": model.Omitted,
+}
+_ACTIONS: dict[str, type] = {
+    "shell": model.Shell,
+    "edit": model.Edit,
+    "view": model.View,
+    "delegate": model.Delegate,
+    "other": model.Other,
+}
+_TAGS = {kind: tag for tag, kind in (_EVENTS | _ACTIONS).items()}
+
+
+def _tagged(value: Any) -> Record:
+    if isinstance(value, tuple):
+        return {"type": "patch", "edits": [_converter.unstructure(edit) for edit in value]}
+    return {"type": _TAGS[type(value)], **_converter.unstructure(value)}
+
+
+def _action(record: Record, _: object) -> Any:
+    if record["type"] == "patch":
+        return _converter.structure(record["edits"], tuple[model.Edit, ...])
+    return _converter.structure(record, _ACTIONS[record["type"]])
+
+
+def _exactly(value: object, kind: type) -> object:
+    """cattrs would turn `"false"` into True, and `false` into the exit status 0."""
+    if type(value) is not kind:
+        raise TypeError(f"expected {kind.__name__}")
+    return string(value) if kind is str else value
+
+
+_converter = Converter(omit_if_default=True)
+_converter.register_structure_hook_func(lambda kind: kind in (str, int, bool), _exactly)
+_converter.register_structure_hook(model.Action, _action)
+_converter.register_unstructure_hook(model.Action, _tagged)
+
+
+def write_events(events: Iterable[model.Event], file: TextIO) -> None:
+    """Write events as JSON Lines, which `load` reads back as the same events."""
+    file.write(json.dumps({"format": FORMAT, "version": VERSION}) + "\n")
+    for event in events:
+        file.write(json.dumps(_tagged(event) | {"line": event.line}) + "\n")
+
+
+class Reader:
+    def __init__(self, out: Recorder) -> None:
+        self.out = out
+
+    def feed(self, record: Record) -> None:
+        if "format" in record:
+            if record.get("version") != VERSION:
+                raise TranscriptError(
+                    f"this release reads version {VERSION} of the event format, not {record.get('version')!r:.20}"
+                )
+            return
+        try:
+            # A missing tag raises too: this format has no bookkeeping, so whatever is unknown is a gap.
+            self.out.events.append(_converter.structure({"line": self.out.line, **record}, _EVENTS[record["type"]]))
+        except BaseValidationError as error:
+            raise ValueError("not an event") from error

@@ -1,0 +1,153 @@
+"""`load`: from a file, a stream or a list of messages to a `Transcript`."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from itertools import chain, islice
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
+
+from attrs import field, frozen
+
+from evidence_rules.errors import TranscriptError
+from evidence_rules.events import Event, Omitted
+
+from . import detection
+from .recorder import Census, Recorder
+from .source import Broken, Unparsed, values
+from .values import Record
+
+if TYPE_CHECKING:
+    from .mapping import Tool
+
+Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | Iterable[Any]
+Numbered: TypeAlias = tuple[int, object]
+
+# Bookkeeping can come first, so detection reads on in batches, and gives up after this many records.
+_BATCH, _PATIENCE = 16, 5_000
+
+
+@frozen
+class Transcript:
+    """A conversation's events, the name of the adapter that read them, and a census of what it did not understand."""
+
+    adapter: str
+    events: tuple[Event, ...] = field(repr=lambda events: f"<{len(events)} events>")
+    census: Census
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self.events)
+
+
+def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] | None" = None) -> Transcript:
+    """Read a transcript from a path, `-` (standard input), a binary stream, or a list of dicts or SDK objects.
+
+    The format is told from the content, unless `adapter` names it. `tools` describes a harness's own tools. Input that
+    is no transcript raises `TranscriptError`; a record that cannot be read becomes an `Omitted` event.
+    """
+    out = Recorder(tools or ())
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        return _read(iter([(1, plain(source))]), adapter, out)
+    try:
+        with ExitStack() as stack:
+            if source == "-":
+                source = sys.stdin.buffer
+            elif isinstance(source, str | os.PathLike):
+                out.path = os.fspath(source)
+                source = stack.enter_context(open(source, "rb"))
+            return _read(values(text_of_stream(source, stack)), adapter, out)
+    except OSError as error:
+        raise TranscriptError(f"cannot be read: {(error.strerror or str(error)).lower()}") from error
+
+
+def plain(value: Any) -> Any:
+    """SDK objects as the JSON values that they stand for."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {key: plain(item) for key, item in value.items()}
+    if hasattr(value, "model_dump"):
+        return plain(value.model_dump())
+    if isinstance(value, Iterable) and not isinstance(value, bytes):
+        return [plain(item) for item in value]
+    return plain(vars(value)) if hasattr(value, "__dict__") else str(value)
+
+
+def text_of_stream(stream: Any, stack: ExitStack) -> io.TextIOWrapper:
+    """The stream as text, unzipped if need be. The caller's stream is left open."""
+    if isinstance(stream, io.TextIOBase):
+        raise TranscriptError("the stream must be opened in binary mode")
+    buffered: Any = io.BufferedReader(stream, 1 << 16)
+    stack.callback(buffered.detach)
+    if buffered.peek(2).startswith(b"\x1f\x8b"):
+        from .unzip import unzipped
+
+        buffered = stack.enter_context(unzipped(buffered))
+    text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors="replace")
+    stack.callback(text.detach)
+    return text
+
+
+def _read(numbered: Iterator[Numbered], name: str | None, out: Recorder) -> Transcript:
+    adapter = None if name is None else detection.named(name)
+    head = _head(numbered)
+    whole = [value for _, value in head if not isinstance(value, Unparsed)]
+    if not head or whole == [[]]:
+        raise TranscriptError("the transcript is empty")
+    if len(whole) == 1 and isinstance(whole[0], list):
+        numbered = enumerate(whole[0], 1)
+        head = _head(numbered)
+    else:
+        out.one_document = len(whole) == 1
+    if name is None or adapter is None:
+        name, adapter = _detect(head, numbered)
+        named = False
+    else:
+        named = True
+    feed_all(chain(head, numbered), adapter.reader(out), out)
+    if named and all(isinstance(event, Omitted) for event in out.events):
+        raise TranscriptError(f"not a transcript in the {name} format")
+    return Transcript(name, tuple(out.events), out.census)
+
+
+def _head(numbered: Iterator[Numbered]) -> list[Numbered]:
+    """The next batch of records, with any log lines among them."""
+    head, records = [], 0
+    for item in islice(numbered, _PATIENCE):
+        head.append(item)
+        records += not isinstance(item[1], Unparsed)
+        if records == _BATCH:
+            break
+    return head
+
+
+def _detect(head: list[Numbered], rest: Iterator[Numbered]) -> tuple[str, detection.TranscriptAdapter]:
+    """The format's name and adapter. Whatever is taken from `rest` is added to `head`."""
+    batch = head
+    while batch:
+        if name := detection.detect(_records(batch), detection.BUILT_IN):
+            return name, detection.BUILT_IN[name]
+        batch = _head(rest) if len(head) < _PATIENCE else []
+        head += batch
+    others = detection.installed()
+    if name := detection.detect(_records(head), others):
+        return name, others[name]
+    if len(head) == 1 and isinstance(head[0][1], Broken):
+        raise TranscriptError("not a transcript in any known format: its JSON is broken or cut short")
+    raise TranscriptError("not a transcript in any known format")
+
+
+def _records(batch: list[Numbered]) -> list[Record]:
+    return [value for _, value in batch if isinstance(value, dict)]
+
+
+def feed_all(numbered: Iterable[Numbered], feed: Callable[[Record], None], out: Recorder) -> None:
+    for out.line, value in numbered:
+        if isinstance(value, Unparsed):
+            out.census.unparsed_lines += 1
+            if isinstance(value, Broken):
+                out.omit("a record is cut short or is not JSON")
+        else:
+            out.read(value, feed)

@@ -1,0 +1,94 @@
+"""Separate a program's own output from what a harness writes around it.
+
+A mark counts only at the very start or end of the text, where the harness puts it and a program's output cannot.
+"""
+
+import re
+from typing import TypedDict
+
+from .calls import State
+from .values import as_record, integer
+
+_EDGE = 2_000
+
+
+class Outcome(TypedDict, total=False):
+    """The keyword arguments of `Recorder.result`."""
+
+    output: str
+    exit_status: int | None
+    state: State
+    cut: bool
+    output_path: str | None
+    task: object
+
+
+_CUT_MARKS = (
+    *("characters truncated]", "lines truncated]", "lines truncated)", "tokens truncated…", "chars truncated…"),
+    *("[... omitted ", "Warning: truncated output", "...output truncated...", "(Output was truncated"),
+    *("<response clipped>", "Observation truncated due to length", "chars omitted]", "interior bytes omitted"),
+    *("[Showing lines ", "Output too large", "<elided_chars>", "<tool_output_masked>", "[persisted_output]"),
+)
+
+
+def is_cut(output: str) -> bool:
+    return any(mark in output for mark in _CUT_MARKS)
+
+
+_CLAUDE_REFUSALS = (
+    *("<tool_use_error>", "The user doesn't want", "Permission to use", "Permission for this", "Hook PreToolUse"),
+    *("PreToolUse:", "Claude requested permissions", "This Bash command contains", "Tool permission request failed"),
+    *("User rejected", "[Request interrupted by user for tool use]"),
+)
+_CLAUDE_BLOCKS = ("requires approval", "require approval", "was blocked", "operation blocked by hook")
+
+
+def claude_error(text: str) -> Outcome:
+    """A Claude Code result that is flagged as an error."""
+    first_line, _, rest = text.partition("\n")
+    if first_line.startswith("Exit code ") and (number := first_line[10:].strip()).removeprefix("-").isdecimal():
+        stopped = "[Request interrupted by user" in rest[:_EDGE] or rest.startswith("Command timed out")
+        return {"output": rest, "exit_status": int(number), "state": "interrupted" if stopped else "failed"}
+    if text.startswith(("Command timed out", "Command was aborted", "Interrupted by user")):
+        return {"output": rest, "state": "interrupted"}
+    refused = text.startswith(_CLAUDE_REFUSALS) or any(phrase in first_line for phrase in _CLAUDE_BLOCKS)
+    return {"output": text, "state": "refused" if refused else "failed"}
+
+
+_CODEX_HEADER = (
+    r"(?:Command: (?s:.*?)\n(?=Chunk ID))?(?:Chunk ID: .*\n)?(?:Exit code: (?P<code>-?\d{1,10})\n)?Wall time:? .*\n"
+    r"(?:Process exited with code (?P<exit>-?\d{1,10})\n|Process running with session ID (?P<session>\d+)\n)?"
+    r"(?:Original token count: .*\n)?(?P<cut>Total output lines: .*\n)?Output:\n?"
+)
+_CODEX_REFUSALS = (
+    *("apply_patch verification failed", "failed to parse function arguments", "execution error", "write_stdin failed"),
+    *("exec command rejected", "patch rejected", "rejected by user", "exec_command failed", "unsupported call"),
+    *("error: Failed to find", "error: invalid", "error: Failed to read", "invalid patch", "Command blocked by"),
+    *("approval policy is", "unable to locate image", "Tool call blocked by", "collab spawn failed"),
+)
+
+
+def codex(text: str) -> Outcome | None:
+    """A Codex tool output of any generation, or None if it has none of Codex's marks."""
+    if text.startswith('{"output"') and isinstance(metadata := (body := as_record(text)).get("metadata"), dict):
+        return _exited(str(body["output"]), integer(metadata.get("exit_code")))
+    if header := re.match(_CODEX_HEADER, text):
+        output, code = text[header.end() :], header["code"] or header["exit"]
+        if header["session"]:
+            return {"output": output, "state": "running", "task": header["session"], "cut": is_cut(output)}
+        outcome = _exited(output, int(code) if code else None)
+        outcome["cut"] |= bool(header["cut"])
+        return outcome
+    if text.startswith("failed in sandbox"):
+        if denied := re.search(r"exit code: (-?\d{1,10}), stdout: ", text[:_EDGE]):
+            return _exited(text[denied.end() :], int(denied[1]))
+        return {"output": text, "state": "interrupted" if "timed out" in text[:_EDGE] else "failed"}
+    if text.startswith("aborted") or "\naborted by user" in text[:80]:
+        return {"state": "interrupted"}
+    return {"output": text, "state": "refused"} if text.startswith(_CODEX_REFUSALS) else None
+
+
+def _exited(output: str, code: int | None) -> Outcome:
+    timed_out = code == 124 and "command timed out" in output[:_EDGE]
+    state: State = "interrupted" if timed_out or (code or 0) < 0 else "finished"
+    return {"output": output, "exit_status": code, "state": state, "cut": is_cut(output)}

@@ -1,0 +1,108 @@
+"""Bytes to numbered JSON values, whether they come one a line, as one document or pretty-printed."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import TextIO
+
+from evidence_rules.errors import TranscriptError
+
+LIMIT = 256_000_000
+
+_decode = json.JSONDecoder(strict=False).raw_decode
+
+
+class Unparsed(str):
+    """The start of a line that is not JSON."""
+
+
+class Broken(Unparsed):
+    """The start of a line that is, or holds, part of a record."""
+
+
+def values(text: TextIO) -> Iterator[tuple[int, object]]:
+    """Each top-level object or array with its line. Only one line is held at a time, unless a value spans several."""
+    number, seen_json = 0, False
+    while line := text.readline(LIMIT + 1):
+        number += 1
+        if len(line) > LIMIT:
+            raise _too_large(f"line {number}")
+        value = _whole(line)
+        if value is not None:
+            seen_json = True
+            yield number, value
+        elif not seen_json and _opens_document(line):
+            following = text.readline(LIMIT + 1)
+            if line.lstrip()[0] == "[" or not following.startswith('{"'):
+                yield from _spread(line + following + _rest(text), number)
+                return
+            # It was the first of many lines, cut short.
+            yield number, _unparsed(line)
+            number += 1
+            seen_json = True
+            yield number, _whole(following) or _unparsed(following)
+        elif not line.isspace():
+            yield number, _unparsed(line)
+
+
+def _whole(line: str) -> object:
+    """The object or array that fills the line, or None."""
+    if line[0] != "{":
+        line = line.lstrip("\ufeff \t")
+        if not line.startswith(("{", "[")):
+            return None
+    try:
+        value, end = _decode(line)
+    except (ValueError, RecursionError):
+        return None
+    return None if line[end:].strip() else value
+
+
+def _opens_document(line: str) -> bool:
+    """Whether the line is good JSON so far, and only stops too soon."""
+    line = line.strip()
+    try:
+        _decode(line)
+    except json.JSONDecodeError as error:
+        return line.startswith(("{", "[")) and error.pos == len(line)
+    except (ValueError, RecursionError):
+        pass
+    return False
+
+
+def _rest(text: TextIO) -> str:
+    pieces: list[str] = []
+    while piece := text.read(LIMIT // 256):
+        pieces.append(piece)
+        if len(pieces) > 256:
+            raise _too_large("the document")
+    return "".join(pieces)
+
+
+def _spread(text: str, number: int) -> Iterator[tuple[int, object]]:
+    """Values that span lines. Nothing says where a broken one ends, so it takes the rest of the text with it."""
+    next_value = re.compile(r"^[ \t]*+(?=\{|\[\s*+[{\]])", re.MULTILINE)
+    start = 0
+    while gap := next_value.search(text, start):
+        number += text.count("\n", start, gap.start())
+        if skipped := text[start : gap.start()].strip():
+            yield number, _unparsed(skipped)
+        try:
+            value, start = _decode(text, gap.end())
+        except (ValueError, RecursionError):
+            yield number, Broken(text[gap.end() : gap.end() + 80])
+            return
+        yield number, value
+        number += text.count("\n", gap.start(), start)
+    if skipped := text[start:].strip():
+        yield number, _unparsed(skipped)
+
+
+def _unparsed(line: str) -> Unparsed:
+    start = line.lstrip("\ufeff\0 \t")[:80]
+    part_of_record = start.startswith(("{", "[{", "[\n")) or '"type":' in line or '"role":' in line
+    return Broken(start) if part_of_record else Unparsed(start)
+
+
+def _too_large(what: str) -> TranscriptError:
+    return TranscriptError(f"{what} is larger than the limit of {LIMIT // 1_000_000} MB")

@@ -1,0 +1,56 @@
+"""Tell a person's words from the text that harnesses send in the user's role."""
+
+import re
+
+FEEDBACK_MARK = "[evidence-rules]"
+
+# Context that a harness puts before or instead of what the person typed.
+_CONTEXT_TAGS = frozenset(
+    """system-reminder system_reminder ide_opened_file ide_selection ide_diagnostics environment_context
+    environment_details user_instructions recommended_plugins session_context skill skill-context hook_context
+    current_datetime permissions goal_context codex_internal_context""".split()  # noqa: SIM905
+)
+_NOTICES = (
+    "<task-notification>",
+    "<local-command-",
+    "<teammate-message",
+    "<turn_aborted>",
+    "<subagent_notification>",
+    "<system_notification>",
+    "<hook_prompt",
+    "<user-prompt-submit-hook>",
+    "<state_snapshot>",
+    "[Request interrupted",
+    "[TASK RESUMPTION]",
+    "[ERROR] You did not use a tool",
+    "[NOTE] Some previous conversation",
+    "# AGENTS.md instructions",
+    "# task_progress",
+    "# TODO LIST UPDATE",
+    "Another language model started to solve",
+    "Base directory for this skill",
+    "Caveat: The messages below",
+    "Condensed summary of earlier work",
+    "Stop hook feedback",
+    "SubagentStop hook feedback",
+    "System: Please continue",
+    "This session is being continued from a previous conversation",
+    "Tool loaded.",
+    "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec",
+)
+_WRAPPER = r"(?:\s|<[^<>]*+>|\[[^\[\]]*+\]:|[\w ]*(?:hook|Hook)[\w ]*+:)*+"
+
+
+def is_human(text: str) -> bool:
+    start = 0
+    while opening := re.compile(r"\s*+<([\w-]++)[^<>]*+>").match(text, start):
+        closing = f"</{opening[1]}>"
+        if opening[1] not in _CONTEXT_TAGS or (end := text.find(closing, opening.end())) < 0:
+            break
+        start = end + len(closing)
+    words = text[start:].lstrip()
+    if (start and not words) or words.startswith(_NOTICES):
+        return False
+    mark = words.find(FEEDBACK_MARK, 0, 500)
+    return mark < 0 or not re.fullmatch(_WRAPPER, words[:mark])

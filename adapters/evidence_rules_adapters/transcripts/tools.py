@@ -1,0 +1,187 @@
+"""What a tool call does, from the names and arguments that harnesses and MCP servers usually give their tools."""
+
+import re
+from collections.abc import Callable
+from typing import Any, Literal
+
+from evidence_rules.events import Action, Delegate, Edit, Other, Shell, View
+
+from .patches import edits_of, kept, split_command
+from .values import Record, first, string, text_of
+
+Dialect = Literal["posix", "powershell"]
+
+# Names are compared in lower case, without separators or an MCP server's prefix.
+_NAMES = {
+    "shell": """bash sh shell terminal exec execcommand shellcommand localshell containerexec unifiedexec runcommand
+        runcommands runshell runshellcommand runbash runterminalcmd runterminalcommand runterminalcommandv2 bashcommand
+        runinterminal executebash executecommand executeshell executeshellcommand executeterminalcommand startprocess
+        launchprocess monitor""",
+    "powershell": "powershell pwsh",
+    "python": "python ipython runpython runipython executepython executeipythoncell executecode",
+    "write": "write writefile writetofile createfile createnewfile createtextfile savefile",
+    "edit": """edit multiedit editfile editfilev2 strreplace replaceinfile searchreplace searchandreplace applydiff
+        notebookedit editnotebook editblock insertcontent replacestringinfile inserteditintofile""",
+    "editor": "strreplaceeditor strreplacebasededittool fileeditor texteditor editor",
+    "delete": "deletefile removefile",
+    "move": "movefile renamefile",
+    "patch": "applypatch",
+    "read": "read readfile readfilev2 readtextfile readmediafile view viewfile",
+    "image": "image viewimage imageread readimage",
+    "screenshot": "screenshot takescreenshot getscreenshot capturescreenshot",
+    "page": """navigate navigatepage newpage takesnapshot evaluatescript getpagetext readpage javascripttool
+        listconsolemessages readconsolemessages""",
+    "delegate": "task agent subagent spawnagent spawnpi newtask workflow delegate delegatetoagent invokeagent",
+    "poll": "taskoutput bashoutput agentoutputtool writestdin readbash writebash readpowershell readagent process",
+    "stop": "taskstop killbash killshell stopbash stoppowershell",
+    "finish": "finish submit attemptcompletion taskcomplete marktaskcomplete submitandexit finalanswer",
+}
+_KIND_OF_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
+
+# Any other tool is known by a word in its name, provided that it has an argument to match.
+COMMAND = ("command", "cmd", "commands", "keystrokes", "script")
+PATH = (
+    *("file_path", "filePath", "path", "absolutePath", "absolute_path", "notebook_path", "target_file", "targetFile"),
+    *("relativeWorkspacePath", "relative_path", "pathInProject", "target_notebook", "filename", "filepath", "file"),
+)
+_WORDS = (
+    ("shell", {"run", "exec", "execute", "shell", "bash", "terminal", "command", "cmd"}, COMMAND),
+    ("delete", {"delete", "remove"}, PATH),
+    ("write", {"write", "create", "save"}, PATH),
+    ("edit", {"edit", "replace", "insert", "append", "patch", "modify", "update", "rename", "apply"}, PATH),
+)
+_BROWSERS = {"browser", "playwright", "puppeteer", "chrome", "preview"}
+_BROWSER_CHORES = {"close", "install", "resize", "tabs", "stop", "start", "list"}
+_REMOTE = ("owner", "repo", "repository_full_name", "repo_full_name", "bucket")
+
+DIRECTORY = ("workdir", "cwd", "working_directory", "workingDirectory", "dir_path", "directory")
+TASK = ("task_id", "bash_id", "shell_id", "shellId", "session_id", "sessionId", "agent_id", "agentId")
+STATEMENT = ("message", "result", "summary", "final_thought", "answer", "text")
+_CONTENT = ("content", "contents", "file_text", "text", "streamContent")
+_OLD = ("old_string", "oldString", "old_str", "oldText", "old_text")
+_NEW = ("new_string", "newString", "new_str", "newText", "new_text")
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
+
+
+def kind_of(name: str, arguments: Record) -> str:
+    """The kind of tool: a key of the tables above, or `other`."""
+    short = name.rpartition("__")[2].rpartition(".")[2]
+    kind = _KIND_OF_NAME.get(short.lower().replace("_", "").replace("-", ""))
+    # An MCP server's `read`, `submit` or `task` may be about anything.
+    if kind and (not name.startswith("mcp") or kind in ("screenshot", "page", "move")):
+        return kind
+    if kind in ("read", "image", "editor") and first(arguments, PATH):
+        return kind
+    if kind in ("python", "patch", "powershell"):
+        return kind
+    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name)}
+    if "screenshot" in words or (words & {"computer", "browser"} and arguments.get("action") == "screenshot"):
+        return "screenshot"
+    if words & _BROWSERS:
+        return "other" if words & _BROWSER_CHORES else "page"
+    if first(arguments, _REMOTE) is None:
+        for kind, clues, keys in _WORDS:
+            if words & clues and first(arguments, keys) and not words & {"directory", "folder", "memory"}:
+                return kind
+    return "other"
+
+
+def actions_of(kind: str, name: str, arguments: Record, dialect: Dialect = "posix") -> list[Action]:
+    """What the call does, in order. Raises if a tool that runs or changes something does not say what."""
+    if kind in ("shell", "powershell"):
+        return _commands(arguments, "powershell" if kind == "powershell" else dialect)
+    build = _BUILDERS.get(kind)
+    return [build(arguments) if build else Other(string(name))]
+
+
+def command_line(command: Any) -> str:
+    """A command as one line. An argument vector is quoted as a shell would need it."""
+    if not isinstance(command, list):
+        return string(command)
+    words = map(string, command)
+    return " ".join(w if re.fullmatch(r"[\w@%+=:,./-]+", w) else "'" + w.replace("'", "'\"'\"'") + "'" for w in words)
+
+
+def _commands(arguments: Record, dialect: Dialect) -> list[Action]:
+    several = arguments.get("commands")
+    actions: list[Action] = []
+    for command in several if isinstance(several, list) and several else [first(arguments, COMMAND)]:
+        script = command[-1] if isinstance(command, list) else command
+        if isinstance(command, list) and command[0] in ("apply_patch", "applypatch"):
+            actions.append(edits_of(script))
+        elif "*** Begin Patch" in script:
+            actions += split_command(Shell(string(script), dialect))
+        else:
+            actions.append(Shell(command_line(command), "posix" if isinstance(command, list) else dialect))
+    return actions
+
+
+def _python(arguments: Record) -> Action:
+    return Shell(f"python - <<'END_OF_CELL'\n{string(first(arguments, ('code', 'input', *COMMAND)))}\nEND_OF_CELL")
+
+
+def _path(arguments: Record) -> str:
+    return string(first(arguments, PATH))
+
+
+def _write(arguments: Record) -> Action:
+    return Edit(_path(arguments), "create", new=kept(first(arguments, _CONTENT)))
+
+
+def _edit(arguments: Record) -> Action:
+    path, changes = _path(arguments), arguments.get("edits")
+    edits = []
+    for change in changes if isinstance(changes, list) and changes else [arguments]:
+        old, new = kept(first(change, _OLD)), kept(first(change, _NEW))
+        if old is None or new is None:
+            edits.append(Edit(path))
+        else:
+            edits.append(Edit(path, "update", old, new) if old else Edit(path, "create", new=new))
+    return edits[0] if len(edits) == 1 else tuple(edits)
+
+
+def _read(arguments: Record) -> Action:
+    path = string(first(arguments, PATH) or "")
+    return View(path, "image" if path.lower().endswith(_IMAGES) else "file")
+
+
+def _editor(arguments: Record) -> Action:
+    return {"view": _read, "create": _write}.get(arguments.get("command") or "", _edit)(arguments)
+
+
+def _move(arguments: Record) -> Action:
+    source = first(arguments, ("source", "from", "old_path", *PATH))
+    return Edit(string(first(arguments, ("destination", "to", "new_path"))), moved_from=string(source))
+
+
+def _patch(arguments: Record) -> Action:
+    if operation := arguments.get("operation"):
+        kind = operation["type"].removesuffix("_file").replace("create", "add").title()
+        return edits_of(f"*** {kind} File: {operation['path']}\n{operation.get('diff') or ''}")
+    return edits_of(first(arguments, ("input", "patch", "patchText", "patch_text", "diff", "command")))
+
+
+def _delegate(arguments: Record) -> Action:
+    prompt = text_of(first(arguments, ("prompt", "message", "task", "items", "context")))
+    task = f"{arguments.get('description') or ''}\n{prompt[:2_000]}".strip()
+    return Delegate(string(task), string(first(arguments, ("subagent_type", "agent_type", "agent_name", "mode")) or ""))
+
+
+def _target(arguments: Record) -> str:
+    return string(first(arguments, ("url", *PATH)) or "")
+
+
+_BUILDERS: dict[str, Callable[[Record], Action]] = {
+    "python": _python,
+    "write": _write,
+    "edit": _edit,
+    "editor": _editor,
+    "delete": lambda arguments: Edit(_path(arguments), "delete"),
+    "move": _move,
+    "patch": _patch,
+    "read": _read,
+    "image": lambda arguments: View(string(first(arguments, (*PATH, "image")) or ""), "image"),
+    "screenshot": lambda arguments: View(string(arguments.get("url") or ""), "screenshot"),
+    "page": lambda arguments: View(_target(arguments), "page"),
+    "delegate": _delegate,
+}

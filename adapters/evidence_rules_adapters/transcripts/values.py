@@ -1,0 +1,70 @@
+"""Take typed values out of decoded JSON. A value of the wrong type raises, which makes its record an omitted region."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+Record: TypeAlias = dict[str, Any]
+
+# What reading a record of an unexpected shape raises.
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
+
+HEAD, TAIL = 6_000, 12_000
+CUT_MARK = "\n[...]\n"
+
+
+def string(value: object) -> str:
+    """A string that is safe to print: JSON can spell lone surrogates, which no encoding can write."""
+    if not isinstance(value, str):
+        raise TypeError("expected a string")
+    return value if value.isascii() else value.encode(errors="replace").decode()
+
+
+def integer(value: object) -> int | None:
+    return value if type(value) is int else None
+
+
+def first(record: Record, keys: Iterable[str]) -> Any:
+    """The value of the first of `keys` that is set."""
+    for key in keys:
+        if (value := record.get(key)) is not None:
+            return value
+    return None
+
+
+def as_record(value: object) -> Record:
+    """An object, which many formats store as JSON text. Anything else is empty."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = json.loads(value, strict=False)
+        except (ValueError, RecursionError):
+            return {}
+    return value if isinstance(value, dict) else {}
+
+
+def texts_of(content: Any) -> list[str]:
+    """The text parts of message content, which is a string, a list of blocks or nothing."""
+    if isinstance(content, str):
+        return [content]
+    if isinstance(content, dict):
+        return [content["text"] if isinstance(content.get("text"), str) else json.dumps(content, ensure_ascii=False)]
+    parts = (block if isinstance(block, str) else block.get("text") for block in content or ())
+    return [part for part in parts if isinstance(part, str)]
+
+
+def text_of(content: Any) -> str:
+    return "\n".join(texts_of(content))
+
+
+def between(text: str, tag: str) -> str | None:
+    """The content of the first `<tag>` element, to the end of the text if it is never closed."""
+    _, found, rest = text.partition(f"<{tag}>")
+    return rest.partition(f"</{tag}>")[0] if found else None
+
+
+def bounded(text: str) -> str:
+    """The head and tail of a long text, broken at line ends so that half a line cannot pass for a whole one."""
+    if len(text) <= HEAD + TAIL:
+        return string(text)
+    head, tail = text[:HEAD], text[len(CUT_MARK) - TAIL :]
+    return string((head.rpartition("\n")[0] or head) + CUT_MARK + (tail.partition("\n")[2] or tail))
