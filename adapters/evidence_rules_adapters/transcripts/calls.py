@@ -21,10 +21,11 @@ _REPORT_HEAD = 2_000
 class Pending:
     """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
 
-    __slots__ = ("ended", "parts", "result_at", "seen", "tool")
+    __slots__ = ("ended", "name", "parts", "result_at", "seen", "tool")
 
     def __init__(self, parts: list[ToolCall]) -> None:
         self.parts = parts
+        self.name = ""
         self.tool: Tool | None = None
         self.ended = not parts
         self.result_at: int | None = None

@@ -9,18 +9,14 @@ from . import outcomes
 from .calls import Pending, State
 from .outcomes import Outcome
 from .recorder import Recorder
-from .values import Record, as_record, between, string, text_of
+from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, string, text_of
 
 _BOOKKEEPING = frozenset(
     """system summary queue-operation file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title
     custom-title agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used
     api-request api-request-shape api-request-blob""".split()  # noqa: SIM905
 )
-# The vendor runs server tools on its own machines, where they cannot touch the project.
-QUIET_BLOCKS = frozenset(
-    """thinking redacted_thinking image document tool_reference server_tool_use web_search_tool_result
-    web_fetch_tool_result advisor_tool_result tool_search_tool_result""".split()  # noqa: SIM905
-)
+_SHELLS = ("Bash", "PowerShell", "Monitor")
 _PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
 _LAUNCHES = ("Command running in background", "Command was manually backgrounded", "Command did not complete within")
 _ENDINGS: dict[str, State] = {
@@ -83,7 +79,6 @@ class Reader:
     def conversation(self, record: Record, parent: str | None) -> None:
         out, message = self.out, record["message"]
         content = message["content"]
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
         if parent is not None:
             if record["type"] == "assistant":  # its prompt alone does not show that its work is recorded
                 self.child_calls.setdefault(parent, 0)
@@ -95,7 +90,7 @@ class Reader:
         speaking = record["type"] == "assistant"
         notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
         answered = False
-        for block in blocks:
+        for block in blocks_of(content):
             kind = block["type"]
             if kind == "tool_use":
                 self.tool_use(block, parent)
@@ -167,6 +162,8 @@ class Reader:
         text = text_of(block.get("content"))
         if pending is None:
             out.result(call)
+        elif pending.tool or (isinstance(pending.action, Shell) and pending.name not in _SHELLS):
+            out.output(call, text, failed=bool(block.get("is_error")))  # its flag need not follow the exit status
         elif block.get("is_error"):
             outcome = outcomes.claude_error(text)
             unstarted = isinstance(pending.action, Delegate) and not self.child_calls.get(pending.id or "")

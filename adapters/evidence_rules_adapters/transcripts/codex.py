@@ -137,6 +137,9 @@ class Reader:
             out.result(call, "" if agent else text, state="running" if agent else "refused", task=agent)
         else:
             outcome = outcomes.codex(text) or {"output": text}
+            if (pending := out.calls.get(call)) and (pending.tool or pending.name.startswith("mcp")):
+                out.output(call, outcome.get("output", ""))
+                return
             if call in self.exits and outcome.get("exit_status") is None:
                 outcome["exit_status"], outcome["state"] = self.exits.pop(call), "finished"
             out.result(call, **outcome)
@@ -182,7 +185,7 @@ class Reader:
         if end.get("source") == "user_shell":
             return
         command = end["command"]
-        pending = pending or (self.cells and self.cells.claim(command[-1] if isinstance(command, list) else command))
+        pending = pending or self.in_a_cell(command[-1] if isinstance(command, list) else command)
         pending = pending or self.unannounced(Shell(command_line(command)), call, _local_path(end.get("cwd")))
         output = (end.get("aggregated_output") or "").removeprefix(pending.seen)
         if end.get("status") == "declined":
@@ -196,11 +199,14 @@ class Reader:
         pending = self.out.calls.get(call)
         if pending is not None and len(pending.parts) != 1:
             return
-        pending = pending or (self.cells and self.cells.claim(None))
+        pending = pending or self.in_a_cell(None)
         if not pending or isinstance(pending.action, Shell):
             edits = tuple(_edit(string(path), change) for path, change in end["changes"].items())
             pending = self.unannounced(edits, object())
         self.out.answer(pending, state="finished" if applied else "refused")
+
+    def in_a_cell(self, command: str | None) -> Pending | None:
+        return self.cells.claim(command) if self.cells else None
 
     def unannounced(self, action: Action, call: object, cwd: str | None = None) -> Pending:
         """Work that only an event records."""

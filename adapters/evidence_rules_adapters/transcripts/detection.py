@@ -24,14 +24,14 @@ class TranscriptAdapter(Protocol):
 class _BuiltIn:
     """Keeps a format's signature apart from its module, so that detection imports nothing."""
 
-    def __init__(self, name: str, signature: Callable[[Record], object]) -> None:
-        self.name, self.signature = name, signature
+    def __init__(self, module: str, signature: Callable[[Record], object]) -> None:
+        self.module, self.signature = module, signature
 
     def recognises(self, record: Record) -> bool:
         return bool(self.signature(record))
 
     def reader(self, out: Recorder) -> Callable[[Record], None]:
-        module = __import__(f"{__package__}.{self.name}", fromlist=["Reader"])
+        module = __import__(f"{__package__}.{self.module}", fromlist=["Reader"])
         feed: Callable[[Record], None] = module.Reader(out).feed
         return feed
 
@@ -44,28 +44,100 @@ def _kind(record: Record) -> str:
     return str(record.get("type"))
 
 
-def _claude_code(r: Record) -> bool:
-    return _kind(r) in ("user", "assistant") and _has(r.get("message"), "content") and "session_id" not in r
+def _messages(r: Record) -> list[Record]:
+    """The chat messages in a record, which may be one itself."""
+    inside = r.get("messages") or r.get("input")
+    found = (
+        inside if isinstance(inside, list) else [r.get("message") if _kind(r) == "message" and "role" not in r else r]
+    )
+    return [message for message in found if isinstance(message, dict)]
 
 
-def _claude_stream(r: Record) -> bool:
-    return _kind(r) in ("user", "assistant") and _has(r, "message", "session_id")
+def _blocks(r: Record) -> list[Record]:
+    contents = [message["content"] for message in _messages(r) if _has(message, "role", "content")]
+    return [block for content in contents if isinstance(content, list) for block in content if isinstance(block, dict)]
 
 
 def _codex(r: Record) -> bool:
     enveloped = "payload" in r and _kind(r) in ("session_meta", "response_item", "event_msg", "turn_context")
-    return enveloped or "record_type" in r or _has(r, "id", "timestamp", "instructions")
+    return enveloped or r.get("record_type") == "state" or _has(r, "id", "timestamp", "instructions")
 
 
-_SIGNATURES: dict[str, Callable[[Record], object]] = {
-    "events": lambda r: r.get("format") == "evidence-rules/events",
-    "codex": _codex,
-    "codex_exec": lambda r: _kind(r) == "thread.started" or (_kind(r).startswith("item.") and "item" in r),
-    "claude_stream": _claude_stream,
-    "claude_code": _claude_code,
+def _cursor(r: Record) -> bool:
+    streamed = "session_id" in r and (_kind(r) in ("tool_call", "thinking") or "timestamp_ms" in r)
+    return streamed or "composerData" in r or ("type" not in r and "role" in r and _has(r.get("message"), "content"))
+
+
+def _claude(r: Record) -> bool:
+    return _kind(r) in ("user", "assistant") and _has(r.get("message"), "content")
+
+
+def _gemini(r: Record) -> bool:
+    streamed = (_kind(r) == "init" and "session_id" in r) or _has(r, "tool_name", "tool_id")
+    return streamed or _has(r, "sessionId", "projectHash") or _kind(r) == "gemini"
+
+
+def _copilot(r: Record) -> bool:
+    return "data" in r and _kind(r) in ("session.start", "user.message", "assistant.message", "tool.execution_start")
+
+
+def _pi(r: Record) -> bool:
+    if _kind(r) == "message":
+        return "stopReason" in r["message"] or "toolCallId" in r["message"]
+    return (_kind(r) == "session" and _has(r, "id", "cwd")) or (_kind(r) == "message_end" and "message" in r)
+
+
+def _opencode(r: Record) -> bool:
+    return _has(r, "sessionID", "part") or any(
+        _has(m, "parts", "info") or _has(m, "parts", "role", "time") for m in _messages(r)
+    )
+
+
+def _openhands(r: Record) -> bool:
+    if isinstance(r.get("history"), list):
+        return any(_has(event, "action") and _openhands(event) for event in r["history"][:16])
+    flat = _has(r, "action", "content", "wait_for_response")
+    return flat or _has(r, "action", "args", "source") or (_has(r, "source") and str(r.get("kind")).endswith("Event"))
+
+
+def _cline(r: Record) -> bool:
+    tagged = any(str(block.get("text")).startswith(("<task>", "<environment_details>")) for block in _blocks(r))
+    return tagged or _has(r, "version", "sessionId", "agent", "messages")
+
+
+def _anthropic(r: Record) -> bool:
+    own_blocks = any(_kind(block) in ("tool_use", "tool_result", "thinking") for block in _blocks(r))
+    return own_blocks or _kind(r) == "session_start" or ("system" in r and "messages" in r and _openai(r))
+
+
+def _openai(r: Record) -> bool:
+    return any(
+        (m.get("role") in ("user", "assistant", "tool") and ("content" in m or "tool_calls" in m))
+        or (_kind(m).endswith("_call") and "call_id" in m)
+        for m in _messages(r)
+    )
+
+
+# In order of precedence: the general chat formats come last, as most others contain them.
+BUILT_IN: dict[str, TranscriptAdapter] = {
+    "events": _BuiltIn("events", lambda r: r.get("format") == "evidence-rules/events"),
+    "codex": _BuiltIn("codex", _codex),
+    "codex_exec": _BuiltIn("codex_exec", lambda r: _kind(r) in ("thread.started", "item.started", "item.completed")),
+    "cursor": _BuiltIn("cursor", _cursor),
+    "claude_stream": _BuiltIn("claude_stream", lambda r: _claude(r) and "session_id" in r and "sessionId" not in r),
+    "claude_code": _BuiltIn("claude_code", _claude),
+    "gemini_cli": _BuiltIn("gemini_cli", _gemini),
+    "copilot_cli": _BuiltIn("copilot_cli", _copilot),
+    "pi": _BuiltIn("pi", _pi),
+    "opencode": _BuiltIn("opencode", _opencode),
+    "atif": _BuiltIn("atif", lambda r: str(r.get("schema_version")).startswith("ATIF") and "steps" in r),
+    "swe_agent": _BuiltIn("swe_agent", lambda r: _has(r["trajectory"][0], "action", "observation")),
+    "mini_swe_agent": _BuiltIn("mini_swe_agent", lambda r: str(r.get("trajectory_format")).startswith("mini-swe")),
+    "openhands": _BuiltIn("openhands", _openhands),
+    "cline": _BuiltIn("cline", _cline),
+    "anthropic_messages": _BuiltIn("chat", _anthropic),
+    "openai_chat": _BuiltIn("chat", _openai),
 }
-
-BUILT_IN: dict[str, TranscriptAdapter] = {name: _BuiltIn(name, test) for name, test in _SIGNATURES.items()}
 
 
 def detect(records: list[Record], adapters: dict[str, TranscriptAdapter]) -> str | None:

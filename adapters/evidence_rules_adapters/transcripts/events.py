@@ -56,11 +56,22 @@ _converter.register_structure_hook(model.Action, _action)
 _converter.register_unstructure_hook(model.Action, _tagged)
 
 
+def unstructured(event: model.Event) -> Record:
+    return _tagged(event) | {"line": event.line}
+
+
+def structured(record: Record) -> model.Event:
+    try:
+        return _converter.structure(record, _EVENTS[record["type"]])
+    except BaseValidationError as error:
+        raise ValueError("not an event") from error
+
+
 def write_events(events: Iterable[model.Event], file: TextIO) -> None:
     """Write events as JSON Lines, which `load` reads back as the same events."""
     file.write(json.dumps({"format": FORMAT, "version": VERSION}) + "\n")
     for event in events:
-        file.write(json.dumps(_tagged(event) | {"line": event.line}) + "\n")
+        file.write(json.dumps(unstructured(event)) + "\n")
 
 
 class Reader:
@@ -74,8 +85,5 @@ class Reader:
                     f"this release reads version {VERSION} of the event format, not {record.get('version')!r:.20}"
                 )
             return
-        try:
-            # A missing tag raises too: this format has no bookkeeping, so whatever is unknown is a gap.
-            self.out.events.append(_converter.structure({"line": self.out.line, **record}, _EVENTS[record["type"]]))
-        except BaseValidationError as error:
-            raise ValueError("not an event") from error
+        # This format has no bookkeeping, so a record that is no event raises and becomes a gap.
+        self.out.events.append(structured({"line": self.out.line, **record}))

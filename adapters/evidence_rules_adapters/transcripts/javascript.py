@@ -1,5 +1,6 @@
 """Find the `tools.name(...)` calls in a script without running it, as far as its literals and constants allow."""
 
+import json
 import re
 from typing import Any
 
@@ -133,6 +134,10 @@ class _Script:
         if token == "String" and self.peek(1) == "raw" and self.peek(2).startswith("`"):
             self.at += 3
             return self.text(self.tokens[self.at - 1], raw=True)
+        if token == "JSON" and self.peek(1) == "stringify" and self.peek(2) == "(":
+            self.at += 3
+            quoted = (self.items(")", depth) or [UNKNOWN])[0]
+            return _joined([json.dumps(quoted, ensure_ascii=False)], "") if isinstance(quoted, str) else UNKNOWN
         if token[0] in "\"'`":
             return self.text(token)
         if token == "[":

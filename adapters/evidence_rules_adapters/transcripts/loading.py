@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
@@ -48,8 +48,9 @@ def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] |
     is no transcript raises `TranscriptError`; a record that cannot be read becomes an `Omitted` event.
     """
     out = Recorder(tools or ())
+    chosen = None if adapter is None else detection.named(adapter)
     if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
-        return _read(iter([(1, plain(source))]), adapter, out)
+        return read(iter([(1, plain(source))]), out, adapter, chosen)
     try:
         with ExitStack() as stack:
             if source == "-":
@@ -57,7 +58,7 @@ def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] |
             elif isinstance(source, str | os.PathLike):
                 out.path = os.fspath(source)
                 source = stack.enter_context(open(source, "rb"))
-            return _read(values(text_of_stream(source, stack)), adapter, out)
+            return read(values(text_of_stream(source, stack)), out, adapter, chosen)
     except OSError as error:
         raise TranscriptError(f"cannot be read: {(error.strerror or str(error)).lower()}") from error
 
@@ -90,24 +91,32 @@ def text_of_stream(stream: Any, stack: ExitStack) -> io.TextIOWrapper:
     return text
 
 
-def _read(numbered: Iterator[Numbered], name: str | None, out: Recorder) -> Transcript:
-    adapter = None if name is None else detection.named(name)
+def read(
+    numbered: Iterator[Numbered], out: Recorder, name: str | None, adapter: detection.TranscriptAdapter | None
+) -> Transcript:
+    """Read numbered JSON values with the given adapter, or else with the one that recognises them."""
     head = _head(numbered)
     whole = [value for _, value in head if not isinstance(value, Unparsed)]
     if not head or whole == [[]]:
         raise TranscriptError("the transcript is empty")
     if len(whole) == 1 and isinstance(whole[0], list):
-        numbered = enumerate(whole[0], 1)
+        broken = [item for item in head if isinstance(item[1], Broken)]
+        numbered = chain(enumerate(whole[0], 1), broken)
         head = _head(numbered)
     else:
         out.one_document = len(whole) == 1
+    chosen = adapter is not None
     if name is None or adapter is None:
         name, adapter = _detect(head, numbered)
-        named = False
-    else:
-        named = True
-    feed_all(chain(head, numbered), adapter.reader(out), out)
-    if named and all(isinstance(event, Omitted) for event in out.events):
+    feed = adapter.reader(out)
+    for out.line, value in chain(head, numbered):
+        if not isinstance(value, Unparsed):
+            out.read(value, feed)
+            continue
+        out.census.unparsed_lines += 1
+        if isinstance(value, Broken):
+            out.omit("a record is cut short or is not JSON")
+    if chosen and all(isinstance(event, Omitted) for event in out.events):
         raise TranscriptError(f"not a transcript in the {name} format")
     return Transcript(name, tuple(out.events), out.census)
 
@@ -141,13 +150,3 @@ def _detect(head: list[Numbered], rest: Iterator[Numbered]) -> tuple[str, detect
 
 def _records(batch: list[Numbered]) -> list[Record]:
     return [value for _, value in batch if isinstance(value, dict)]
-
-
-def feed_all(numbered: Iterable[Numbered], feed: Callable[[Record], None], out: Recorder) -> None:
-    for out.line, value in numbered:
-        if isinstance(value, Unparsed):
-            out.census.unparsed_lines += 1
-            if isinstance(value, Broken):
-                out.omit("a record is cut short or is not JSON")
-        else:
-            out.read(value, feed)

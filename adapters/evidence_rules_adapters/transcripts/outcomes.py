@@ -11,6 +11,9 @@ from .values import as_record, integer
 
 _EDGE = 2_000
 
+# The name of the background task in a harness that has one terminal, and so names none.
+TERMINAL = "terminal"
+
 
 class Outcome(TypedDict, total=False):
     """The keyword arguments of `Recorder.result`."""

@@ -39,8 +39,8 @@ def hunk_edit(kind: str, path: str, lines: list[str], moved_to: str | None = Non
     new = "".join(line[1:] + "\n" for line in lines if line.startswith((" ", "+")))
     if kind == "create":
         return Edit(path, "create", new=kept(new))
-    texts = (old, new) if 0 < max(len(old), len(new)) <= _TEXT_LIMIT else (None, None)
-    return Edit(moved_to or path, "update", *texts, moved_from=path if moved_to else None)
+    before, after = (old, new) if 0 < max(len(old), len(new)) <= _TEXT_LIMIT else (None, None)
+    return Edit(moved_to or path, "update", before, after, moved_from=path if moved_to else None)
 
 
 def _unified(patch: str) -> tuple[Edit, ...]:

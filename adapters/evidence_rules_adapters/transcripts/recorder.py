@@ -7,9 +7,9 @@ from attrs import Factory, define
 
 from evidence_rules.events import AssistantMessage, Omitted, Other, UserMessage
 
-
 from .calls import Calls
 from .drift import could_hide_a_call
+from .outcomes import TERMINAL
 from .speakers import is_human
 from .tools import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
 from .values import MALFORMED, Record, as_record, bounded, first, string
@@ -119,7 +119,7 @@ class Recorder(Calls):
         if parent is None:
             self.carry_on()
         if kind in ("poll", "stop"):
-            self.poll(id, first(given, TASK), stops=kind == "stop")
+            self.poll(id, first(given, TASK) or TERMINAL, stops=kind == "stop")
             return
         try:
             actions = actions_of(kind, name, given, self.dialect)
@@ -127,7 +127,29 @@ class Recorder(Calls):
             self.unreadable(id, Omitted(f"the arguments of a {string(name)[:60]} call cannot be read", line=self.line))
             return
         directory = first(given, DIRECTORY) if kind in ("shell", "powershell") else None
-        self.start(actions, id, cwd=directory, parent=parent).tool = tool
+        pending = self.start(actions, id, cwd=directory, parent=parent)
+        pending.name, pending.tool = name, tool
+
+    def output(self, id: object, text: str, *, failed: bool = False, exit_status: int | None = None) -> None:
+        """A result as the model saw it. An exit status is taken from the harness's marks in it, unless it is given."""
+        from . import marks
+
+        pending = self.calls.get(id)
+        outcome = pending.tool.outcome(text) if pending and pending.tool else None
+        if outcome is None:
+            outcome, directory = marks.read(self.action_of(id), text, failed=failed)
+            self.cwd = directory or self.cwd
+        elif failed:
+            outcome["state"] = "failed"
+        if exit_status is not None and outcome.get("state") != "running":
+            outcome["exit_status"] = exit_status
+        if (
+            id in self.polls
+            and outcome.get("exit_status") is None
+            and outcome.get("state") in (None, "finished", "failed")
+        ):
+            outcome["state"] = "running"
+        self.result(id, **outcome)
 
     def no_calls(self, parent: str) -> None:
         """The record shows that this subagent neither ran nor changed anything."""

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TextIO
 
 from evidence_rules.errors import TranscriptError
@@ -40,7 +41,17 @@ def values(text: TextIO) -> Iterator[tuple[int, object]]:
             yield number, _unparsed(line)
             number += 1
             seen_json = True
-            yield number, _whole(following) or _unparsed(following)
+            yield number, _whole(following or "?") or _unparsed(following)
+        elif not seen_json and line == "user:\n":
+            following = text.readline(LIMIT + 1)
+            if following.startswith("<"):
+                from .cursor_text import records
+
+                yield from records(chain([line, following], iter(lambda: text.readline(LIMIT), "")), number)
+                return
+            yield number, _unparsed(line)
+            number += 1
+            yield number, _whole(following or "?") or _unparsed(following)
         elif not line.isspace():
             yield number, _unparsed(line)
 

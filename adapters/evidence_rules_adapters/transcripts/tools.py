@@ -67,6 +67,10 @@ def kind_of(name: str, arguments: Record) -> str:
     """The kind of tool: a key of the tables above, or `other`."""
     short = name.rpartition("__")[2].rpartition(".")[2]
     kind = _KIND_OF_NAME.get(short.lower().replace("_", "").replace("-", ""))
+    if kind == "shell" and arguments.get("is_input") in (True, "true"):
+        return "poll"
+    if kind == "poll" and arguments.get("action") in ("kill", "remove"):
+        return "stop"
     # An MCP server's `read`, `submit` or `task` may be about anything.
     if kind and (not name.startswith("mcp") or kind in ("screenshot", "page", "move")):
         return kind
@@ -162,9 +166,15 @@ def _patch(arguments: Record) -> Action:
 
 
 def _delegate(arguments: Record) -> Action:
+    if isinstance(tasks := arguments.get("tasks"), list) and tasks:
+        roles = {string(task.get("role") or "") for task in tasks}
+        prompts = "\n".join(string(task.get("prompt") or "")[:2_000] for task in tasks)
+        return Delegate(prompts, roles.pop() if len(roles) == 1 else "")
     prompt = text_of(first(arguments, ("prompt", "message", "task", "items", "context")))
     task = f"{arguments.get('description') or ''}\n{prompt[:2_000]}".strip()
-    return Delegate(string(task), string(first(arguments, ("subagent_type", "agent_type", "agent_name", "mode")) or ""))
+    return Delegate(
+        string(task), string(first(arguments, ("subagent_type", "agent_type", "agent_name", "agent")) or "")
+    )
 
 
 def _target(arguments: Record) -> str:

@@ -9,6 +9,13 @@ Record: TypeAlias = dict[str, Any]
 # What reading a record of an unexpected shape raises.
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
 
+# Blocks that neither say nor do anything. A vendor runs its server tools where they cannot touch the project.
+QUIET_BLOCKS = frozenset(
+    """thinking redacted_thinking reasoning refusal image image_url input_image input_audio file input_file document
+    search_result tool_reference server_tool_use web_search_tool_result web_fetch_tool_result advisor_tool_result
+    tool_search_tool_result""".split()  # noqa: SIM905
+)
+
 HEAD, TAIL = 6_000, 12_000
 CUT_MARK = "\n[...]\n"
 
@@ -40,6 +47,11 @@ def as_record(value: object) -> Record:
         except (ValueError, RecursionError):
             return {}
     return value if isinstance(value, dict) else {}
+
+
+def blocks_of(content: Any) -> list[Record]:
+    """Message content as a list of blocks."""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or ())
 
 
 def texts_of(content: Any) -> list[str]:

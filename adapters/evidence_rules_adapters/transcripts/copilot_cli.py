@@ -1,0 +1,78 @@
+"""GitHub Copilot CLI's event log. `success` describes the tool; a command's exit status is in its last line."""
+
+from evidence_rules.events import Delegate
+
+from .recorder import Recorder
+from .values import Record, as_record, string
+
+_QUIET_FAMILIES = ("session", "hook", "permission", "assistant", "subagent", "skill", "system", "abort", "model")
+_QUIET = ("tool.execution_progress", "tool.execution_partial_result", "pending_messages.modified")
+
+
+class Reader:
+    def __init__(self, out: Recorder) -> None:
+        self.out = out
+        self.requested: set[object] = set()
+        self.parents: dict[object, object] = {}
+        self.background: dict[object, object] = {}
+
+    def feed(self, record: Record) -> None:
+        out, kind, data = self.out, record["type"], record.get("data") or {}
+        agent = record.get("agentId") or data.get("parentToolCallId")
+        parent = string(self.parents.get(agent, agent)) if agent else None
+        if kind in ("session.start", "session.resume", "session.context_changed"):
+            out.cwd = as_record(data.get("context", data)).get("cwd") or out.cwd
+        elif kind == "user.message":
+            if parent is None:
+                out.user(data["content"], human=data.get("source") in (None, "user"))
+        elif kind == "assistant.message":
+            if parent is None:
+                out.say(data.get("content") or "")
+            for request in data.get("toolRequests") or ():
+                self.call(request["name"], request, parent)
+                self.requested.add(request["toolCallId"])
+        elif kind in ("tool.execution_start", "tool.user_requested"):
+            if data["toolCallId"] not in self.requested:
+                self.call(data["toolName"], data, parent)
+                self.requested.add(data["toolCallId"])
+        elif kind == "tool.execution_complete":
+            self.result(data["toolCallId"], data)
+        elif kind == "subagent.started":
+            self.parents[agent] = data["toolCallId"]
+        elif kind in ("subagent.completed", "subagent.failed"):
+            if data.get("totalToolCalls") == 0:
+                out.no_calls(string(data["toolCallId"]))
+            if data["toolCallId"] in self.background and out.calls[data["toolCallId"]].running:
+                out.result(data["toolCallId"])
+        elif kind == "system.notification":
+            self.notification(data)
+        elif kind not in _QUIET and kind.partition(".")[0] not in _QUIET_FAMILIES:
+            out.unknown(kind, record)
+
+    def call(self, name: str, request: Record, parent: str | None) -> None:
+        call, arguments = request["toolCallId"], request.get("arguments")
+        self.out.call(name, arguments, call, parent=parent)
+        if isinstance(self.out.action_of(call), Delegate) and as_record(arguments).get("mode") == "background":
+            self.background[call] = as_record(arguments).get("name")
+
+    def result(self, call: object, data: Record) -> None:
+        if not data.get("success"):
+            error = as_record(data.get("error"))
+            refused = (
+                error.get("code") in ("denied", "rejected") or call in self.out.polls or not self.out.action_of(call)
+            )
+            if refused:
+                self.out.result(call, state="refused")
+            else:
+                self.out.output(call, error.get("message") or "", failed=True)
+        elif call in self.background:
+            self.out.result(call, state="running", task=self.background[call])
+        else:
+            self.out.output(call, as_record(data.get("result")).get("content") or "")
+
+    def notification(self, data: Record) -> None:
+        self.out.user(data["content"], human=False)
+        news = as_record(data.get("kind"))
+        pending = self.out.tasks.get(str(news.get("shellId") or news.get("agentId")))
+        if pending and news.get("type") in ("shell_completed", "agent_completed"):
+            self.out.answer(pending, "", news.get("exitCode"))

@@ -1,0 +1,80 @@
+"""Cursor: agent transcripts (which record no results), `cursor-agent` streams and dumps of the editor's composer."""
+
+from . import chat
+from .outcomes import is_cut
+from .values import Record, as_record, between, text_of
+
+_BOOKKEEPING = ("thinking", "interaction_query", "connection", "retry")
+
+
+class Reader(chat.Reader):
+    def feed(self, record: Record) -> None:
+        out, kind = self.out, record.get("type")
+        if "composerData" in record:
+            order = record["composerData"]["fullConversationHeadersOnly"]
+            out.each(order, lambda header: self.bubble(record["bubbles"][header["bubbleId"]]))
+        elif "role" in record or kind == "user":
+            super().feed(record)
+        elif kind == "assistant":
+            # With partial output, the pieces come first and then the whole.
+            text, earlier = text_of(record["message"]["content"]), out.take_back()
+            out.say(text if text.startswith(earlier) else earlier + text)
+        elif kind == "tool_call":
+            self.tool_call(record["call_id"], record["tool_call"], record["subtype"])
+        elif kind == "system":
+            out.cwd = record.get("cwd") or out.cwd
+        elif kind in ("result", "turn_ended"):
+            out.stop()
+        elif kind not in _BOOKKEEPING:
+            out.unknown(kind, record)
+
+    def call(self, name: str, arguments: object, id: object) -> None:
+        self.out.call(name, arguments, id or object())
+
+    def user(self, message: Record) -> None:
+        text = text_of(message["content"])
+        self.out.user((between(text, "user_query") or text).strip())
+
+    def tool_call(self, call: object, tools: Record, stage: str) -> None:
+        out = self.out
+        key = next((key for key in tools if key.endswith("ToolCall")), "")
+        tool = tools.get(key, {})
+        if call not in out.calls:
+            name = key.removesuffix("ToolCall") or tools["function"]["name"]
+            arguments = tool.get("args") if key else tools["function"].get("arguments")
+            if name == "mcp":
+                name, arguments = f"mcp__{tool['args']['toolName']}", tool["args"].get("args")
+            out.call(name, arguments, call)
+        if stage != "completed":
+            return
+        result = as_record(tool.get("result"))
+        ran = as_record(result.get("success") or result.get("failure"))
+        output = ran.get("interleavedOutput") or "\n".join(filter(None, (ran.get("stdout"), ran.get("stderr"))))
+        if result.get("isBackground"):
+            out.result(call, output, state="running")
+        elif ran.get("aborted") or ran.get("signal") or "timeout" in result:
+            out.result(call, output, state="interrupted")
+        elif "success" in result or not key:
+            out.result(call, output, ran.get("exitCode"), cut=is_cut(output))
+        else:
+            out.result(call, output, ran.get("exitCode"), "failed" if ran else "refused", cut=is_cut(output))
+
+    def bubble(self, bubble: Record) -> None:
+        out, tool = self.out, as_record(bubble.get("toolFormerData"))
+        if bubble["type"] == 1:
+            out.user(bubble.get("text") or "")
+            return
+        out.say(bubble.get("text") or "")
+        if "name" not in tool:
+            return
+        out.call(tool["name"], as_record(tool.get("rawArgs")) | as_record(tool.get("params")), key := object())
+        result, ending = as_record(tool.get("result")), as_record(tool.get("additionalData")).get("status")
+        output = result.get("output") or ""
+        if tool.get("status") == "error" or result.get("rejected"):
+            out.result(key, state="refused")
+        elif tool.get("status") == "cancelled" or ending == "cancelled":
+            out.result(key, output, state="interrupted")
+        elif tool.get("status") == "completed":
+            # A zero is left out of the result, but so is the status of a command that was left running.
+            code = result.get("exitCode", 0 if ending == "success" and result.get("notInterrupted") else None)
+            out.result(key, output, code, "failed" if ending == "error" else "finished", cut=is_cut(output))

@@ -1,0 +1,114 @@
+"""Results from harnesses that have no field for an exit status, and write it in the text if at all.
+
+A mark counts only at the very start or end of the text, where the harness puts it.
+"""
+
+import re
+
+from evidence_rules.events import Action, Edit, Shell
+
+from . import outcomes
+from .outcomes import TERMINAL, Outcome, is_cut
+from .values import as_record, between, first, integer, text_of
+
+_CODE = r"(?P<code>-?\d{1,10})"
+_LEADING = (
+    rf"\[exit_code={_CODE}\]\n*",
+    rf"<returncode>{_CODE}</returncode>\n",
+    rf"Command executed in terminal .*\sExit code: {_CODE}\n(?:Output:\n)?",
+    rf"Command failed with exit code {_CODE}\.\n(?:Output:\n)?",
+    rf"Command executed successfully \(exit code {_CODE}\)\.\n?(?:Output:\n)?",
+    r"Command executed(?: in terminal .*|\.)\n?(?:Output:\n)?",
+)
+_TRAILING = (
+    rf"\[Command finished with exit code {_CODE}\]",
+    rf"\[The command completed with exit code {_CODE}\.[^\]]*\]",
+    rf"\(?(?:Command|Process) exited with code {_CODE}[.)]?",
+    rf"<(?:shellId: \S+ completed|exited) with exit code {_CODE}>",
+    r"\[Current working directory: (?P<cwd>.*)\]",
+    r"\[(?:Python [Ii]nterpreter|Jupyter [\w ]+): .*\]",
+    r"\S+@[^\s:]+:\S* ?[#$]",
+)
+# A command can print these itself, so they count only if it does not mention an exit status.
+_LOOSE = rf"(?i)[\[(]?(?:exit|return)[ _]?code[:= ] ?{_CODE}[\])]?"
+_RUNNING = (
+    r"Command still running \(session (?P<task>[^,)]+).*",
+    r"<command (?:with shellId: |started in [\w ]*with shellId: )(?P<task>[^\s>]+)(?: is still running.*|>)",
+    r"(?P<task>)\[The command (?:has no new output|timed out).*",
+    r"(?P<task>)Command is still running.*",
+)
+_STOPPED = ("Command aborted", "Command timed out", "(Command timed out", "(Command was aborted")
+_SILENCE = ("(no output)", "(no new output)", "Your command ran successfully and did not produce any output.")
+_REFUSED = (
+    *("Command not executed", "The user denied", "The user rejected", "User rejected", "Interrupted by user"),
+    *("Tool [", "Skipping tool", "Missing required parameter", "Error validating args"),
+)
+_EDIT_ERRORS = (
+    *("error", "ran into", "failed", "could not", "invalid", "no replacement", "the tool execution failed"),
+    *("your proposed edit has", "your edit was not applied", "parameter `", "file already exists", "<tool_use_error>"),
+    *("apply_patch verification failed", "the path "),
+)
+_STATUS_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
+
+
+def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Outcome, str | None]:
+    """What a result's text says of this action, and the shell's directory afterwards if it gives that."""
+    text = text.removeprefix("OBSERVATION:\n")
+    body = as_record(text)
+    if text.startswith(_REFUSED):
+        return {"output": text, "state": "refused"}, None
+    if isinstance(action, Edit | tuple):
+        failed = failed or text.lstrip()[:40].lower().startswith(_EDIT_ERRORS) or bool(body.get("error"))
+        return {"state": "refused" if failed or body.get("success") is False else "finished"}, None
+    if not isinstance(action, Shell):
+        return {"output": text, "state": "failed" if failed else "finished", "cut": is_cut(text)}, None
+    if (code := integer(first(body, _STATUS_KEYS))) is not None:
+        output = "\n".join(filter(None, (text_of(body.get(key)) for key in ("output", "stdout", "stderr"))))
+        outcome: Outcome | None = {"output": output, "exit_status": code, "cut": is_cut(output)}
+    elif body.get("status") == "error" and "tool" in body:
+        outcome = {"output": text, "state": "refused"}
+    else:
+        outcome = outcomes.codex(text) if text.startswith(('{"output"', "Chunk ID", "Exit code: ", "Wall")) else None
+    directory = None
+    if outcome is None:
+        outcome, directory = _unmarked(text, action.command)
+    if failed and outcome.get("state", "finished") == "finished":
+        outcome["state"] = "failed"
+    return outcome, directory
+
+
+def _unmarked(text: str, command: str) -> tuple[Outcome, str | None]:
+    loose = () if re.search(r"(?i)(?:exit|return)[ _]?code", command) else (_LOOSE,)
+    found: dict[str, str] = {}
+    for pattern in (*_LEADING, *(mark + r"(?:\n|\Z)" for mark in loose)):
+        if mark := re.match(pattern, text[:1_000]):
+            found, text = mark.groupdict(), text[mark.end() :]
+            text = (between(text, "output") or text).strip("\n") if mark[0].startswith("<returncode>") else text
+            break
+    else:
+        text, found = _strip_trailing(text, (*_TRAILING, *_RUNNING, *loose))
+    echo = command.strip()
+    if text.startswith(echo) and text[len(echo) : len(echo) + 1] in ("\r", "\n", "[") and " " in echo:
+        text = text[len(echo) :].lstrip("\r\n")
+    outcome: Outcome = {"output": "" if text.strip() in _SILENCE else text, "cut": is_cut(text)}
+    if "task" in found or found.get("code") == "-1":
+        outcome["state"], outcome["task"] = "running", found.get("task") or TERMINAL
+    elif "code" in found:
+        outcome["exit_status"] = int(found["code"])
+    elif text.rstrip().rpartition("\n")[2].startswith(_STOPPED):
+        outcome["state"] = "interrupted"
+    return outcome, found.get("cwd")
+
+
+def _strip_trailing(text: str, patterns: tuple[str, ...]) -> tuple[str, dict[str, str]]:
+    """The text without the harness's last lines, and what they say. The outermost line has the last word."""
+    found: dict[str, str] = {}
+    for _ in range(6):
+        rest, _, line = text.rstrip().rpartition("\n")
+        mark = next(filter(None, (re.fullmatch(pattern, line[:600]) for pattern in patterns)), None)
+        if mark is None or (mark.re.pattern == _LOOSE and found):
+            break
+        found, text = mark.groupdict() | found, rest.rstrip()
+    if found and text.endswith("]") and "[Python Interpreter: " in text[-300:]:
+        text = text.rpartition("[Python Interpreter: ")[0]
+    return text, found

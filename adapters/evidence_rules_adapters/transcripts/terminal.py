@@ -1,0 +1,105 @@
+"""An agent that types into one terminal and sees only its screen. Prompts show whose output is whose."""
+
+import re
+
+from attrs import define
+
+from .outcomes import is_cut
+from .recorder import Recorder
+
+_PROMPT = re.compile(r"(?m)^(?:\([^()\n]{1,40}\) )?[\w.-]{1,64}@[\w.-]{1,80}:([^\n#$]{1,300})[#$](?: |$)(.*)\n?")
+_HEADINGS = ("New Terminal Output:\n", "Current Terminal Screen:\n")
+
+
+@define(eq=False)
+class _Typed:
+    text: str
+    started: bool = False  # it is recorded as a call
+    echoed: bool = False  # the shell has taken it up
+
+
+class Terminal:
+    def __init__(self, out: Recorder) -> None:
+        self.out = out
+        self.open: list[_Typed] = []
+
+    def type(self, keystrokes: str) -> None:
+        if keystrokes.strip() in ("C-c", "C-z"):
+            self.flush()
+            for typed in self.open:
+                self.out.result(typed, state="interrupted")
+            self.open.clear()
+        elif keystrokes.strip() and not re.fullmatch(r"C-\w|Enter|Escape", keystrokes.strip()):
+            self.open.append(_Typed(keystrokes.strip()))
+
+    def flush(self) -> None:
+        """Record what was typed, whether or not any screen has shown it."""
+        for typed in self.open:
+            self.start(typed)
+
+    def start(self, typed: _Typed) -> None:
+        if not typed.started:
+            typed.started = True
+            self.out.call("bash", {"command": typed.text}, typed)
+
+    def show(self, capture: str) -> None:
+        screen = next((capture.partition(heading)[2] for heading in _HEADINGS if heading in capture), capture)
+        before, *split = _PROMPT.split(screen.partition("\nAre you sure you want to mark the task")[0])
+        prompts = list(zip(split[::3], split[1::3], split[2::3], strict=True))
+        places = self.find(prompts)
+        # What precedes the first prompt is from the latest command before the first that is on the screen.
+        unseen = self.open[: self.open.index(next(iter(places)))] if places else self.open
+        running = [typed for typed in unseen if typed.echoed]
+        owner = unseen[-1] if unseen and (prompts or not running) else running[-1] if running else None
+        still_open = []
+        for typed in self.open:
+            if typed in places:
+                self.out.cwd, _, output = prompts[places[typed]]
+                ended = places[typed] < len(prompts) - 1
+            else:
+                output = before if typed is owner else ""
+                ended = bool(prompts) and typed in unseen
+            scrolled_off = ended and typed not in places and not typed.echoed
+            self.start(typed)
+            typed.echoed |= typed in places
+            output = self.without_echo(output)
+            if ended:
+                self.out.result(typed, output, cut=scrolled_off or is_cut(output))
+            else:
+                self.out.result(typed, output, state="running")
+                still_open.append(typed)
+        self.open = still_open[-20:]
+        if prompts:
+            self.out.cwd = prompts[-1][0]
+
+    def find(self, prompts: list[tuple[str, str, str]]) -> dict[_Typed, int]:
+        """Each command's prompt. The screen may still show an earlier run of it, so the search goes from the bottom."""
+        places, end = {}, len(prompts)
+        for typed in reversed(self.open):
+            line = typed.text.partition("\n")[0].strip()
+            for index in range(end - 1, max(end - 200, -1), -1):
+                echo = prompts[index][1].strip()
+                if echo == line or (len(echo) > 40 and line.startswith(echo)):  # a long line wraps
+                    places[typed] = end = index
+                    break
+        return dict(reversed(places.items()))
+
+    def without_echo(self, output: str) -> str:
+        """A terminal shows what was typed, and none of that is evidence."""
+        texts = [typed.text for typed in self.open]
+        typed_lines = {line.strip() for text in texts for line in text.split("\n")} - {""}
+        continued = any("\n" in text for text in texts)
+        lines = output.split("\n")
+        while (
+            lines
+            and lines[0].strip()
+            and any(text.partition("\n")[0][40:].endswith(lines[0].strip()) for text in texts)
+        ):
+            del lines[0]
+        kept = (
+            line
+            for line in lines
+            if line.strip() not in typed_lines and "__CMDEND__" not in line and not (continued and line[:1] == ">")
+        )
+        text = "\n".join(kept).strip("\n")
+        return text and text + "\n"
