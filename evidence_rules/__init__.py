@@ -1,1 +1,46 @@
 """No "done" without a passing check."""
+
+from evidence_rules._version import __version__ as __version__
+from evidence_rules.claims.model import Claim, ClaimDetector
+from evidence_rules.decision import Decision, Verdict
+from evidence_rules.errors import EvidenceRulesError
+from evidence_rules.events import AssistantMessage, Edit, Omitted, Shell, ToolCall, ToolResult, UserMessage
+from evidence_rules.facts.model import Check, Run, Write
+from evidence_rules.facts.tools import Checker, Writer
+from evidence_rules.gate import Gate, Session
+from evidence_rules.kinds import ClaimKind
+from evidence_rules.rules.case import Case
+from evidence_rules.rules.findings import Finding, Outcome
+from evidence_rules.rules.rule import Rule, condition, example, rule
+from evidence_rules.rules.ruleset import RuleSet
+
+__all__ = [
+    "AssistantMessage",
+    "Case",
+    "Check",
+    "Checker",
+    "Claim",
+    "ClaimDetector",
+    "ClaimKind",
+    "Decision",
+    "Edit",
+    "EvidenceRulesError",
+    "Finding",
+    "Gate",
+    "Omitted",
+    "Outcome",
+    "Rule",
+    "RuleSet",
+    "Run",
+    "Session",
+    "Shell",
+    "ToolCall",
+    "ToolResult",
+    "UserMessage",
+    "Verdict",
+    "Write",
+    "Writer",
+    "condition",
+    "example",
+    "rule",
+]

@@ -1,0 +1,37 @@
+"""`evidence-rules check FILE...`"""
+
+import argparse
+
+from evidence_rules import Gate
+from evidence_rules.errors import TranscriptError
+
+from ..reports import records, text
+from ..transcripts import load
+from .dispatch import BAD_INPUT
+from .options import add_reading_options
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a transcript, or - for standard input")
+    add_reading_options(parser)
+    parser.add_argument("--explain", action="store_true", help="show every candidate check against every rule")
+    parser.epilog = "Exit status: 0 allowed, 1 blocked, 2 bad usage or input."
+
+
+def run(options: argparse.Namespace) -> int:
+    gate, status = Gate(), 0
+    judge = gate.explain if options.explain else gate.check
+    for path in options.files:
+        try:
+            transcript = load(path, adapter=options.adapter)
+        except TranscriptError as error:
+            (records.print_error if options.format == "json" else text.print_error)(path, str(error))
+            status = BAD_INPUT
+            continue
+        decision = judge(transcript)
+        if options.format == "json":
+            records.print_line({"path": path, "adapter": transcript.adapter} | records.decision(decision))
+        else:
+            text.show(text.decision(path, decision))
+        status = max(status, decision.blocked)
+    return status

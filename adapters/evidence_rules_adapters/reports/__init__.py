@@ -1,0 +1,1 @@
+"""Decisions as JSON, terminal text and HTML."""

@@ -1,0 +1,65 @@
+"""Decisions as JSON values. Secrets in transcript text are masked."""
+
+import json
+from typing import Any
+
+from evidence_rules.decision import Decision, Judgment, Trial
+from evidence_rules.feedback import one_line
+from evidence_rules.rules.findings import Finding
+
+_LONGEST = 500
+
+
+def decision(decision: Decision) -> dict[str, Any]:
+    return {
+        "line": decision.line,
+        "verdict": decision.verdict.value,
+        "blocked": decision.blocked,
+        "feedback": decision.feedback,
+        "claims": [_claim(claim) for claim in decision.claims],
+    }
+
+
+def _claim(judgment: Judgment) -> dict[str, Any]:
+    record = {
+        "kind": judgment.kind,
+        "text": one_line(judgment.text, _LONGEST),
+        "span": judgment.claim.span,
+        "verdict": judgment.verdict.value,
+        "rule": judgment.rule,
+        "reason": one_line(judgment.reason, _LONGEST),
+        "evidence": judgment.lines,
+    }
+    if judgment.warnings:
+        record["warnings"] = [_finding(rule, finding) for rule, finding in judgment.warnings]
+    if judgment.trials:
+        record["trials"] = [_trial(trial) for trial in judgment.trials]
+    return record
+
+
+def _trial(trial: Trial) -> dict[str, Any]:
+    target, check, findings = trial
+    return {
+        "target": target and target.path,
+        "check": one_line(check.command, _LONGEST),
+        "line": check.line,
+        "findings": [_finding(rule, finding) for rule, finding in findings.items()],
+    }
+
+
+def _finding(rule: str, finding: Finding) -> dict[str, Any]:
+    lines = sorted({fact.line for fact in finding.evidence})
+    return {
+        "rule": rule,
+        "outcome": finding.outcome.value,
+        "reason": one_line(finding.reason, _LONGEST),
+        "evidence": lines,
+    }
+
+
+def print_line(record: dict[str, Any]) -> None:
+    print(json.dumps(record))
+
+
+def print_error(path: str, message: str) -> None:
+    print_line({"path": path, "error": message})

@@ -1,0 +1,68 @@
+"""Decisions for a person to read: the claim, the verdict, and the events that decide it."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
+
+from evidence_rules.decision import Decision, Judgment, Verdict
+from evidence_rules.feedback import one_line
+
+# A line is pieces of text, each with a style. Nothing in the text is ever read as markup.
+Line: TypeAlias = list[tuple[str, str]]
+
+STYLES = {
+    Verdict.UNBACKED: "bold red",
+    Verdict.UNKNOWN: "bold yellow",
+    Verdict.BACKED: "green",
+    Verdict.NOT_A_CLAIM: "dim",
+}
+_OUTCOME_STYLES = {"holds": "green", "unknown": "yellow", "fails": "red"}
+_WIDTH = 140
+_MAX_EVENTS = 3
+
+
+def decision(path: str, decision: Decision) -> Iterator[Line]:
+    place = f"{one_line(path, 1000)}:{decision.line}"
+    yield [(place, "bold"), ("  ", ""), (decision.verdict.replace("_", " "), STYLES[decision.verdict])]
+    for claim in decision.claims:
+        yield from _claim(claim)
+
+
+def _claim(claim: Judgment) -> Iterator[Line]:
+    yield [
+        (f"  {claim.verdict:<9}", STYLES[claim.verdict]),
+        (f"{claim.kind}: ", "dim"),
+        (f'"{one_line(claim.text, _WIDTH)}"', ""),
+    ]
+    if claim.verdict.blocks:
+        yield [(f"           {one_line(claim.reason, 2 * _WIDTH)}", ""), (f" [{claim.rule}]", "dim")]
+    for fact in claim.evidence[-_MAX_EVENTS:]:
+        yield [(f"           line {fact.line:<5}", "cyan"), (one_line(str(fact), _WIDTH), "dim")]
+    for rule, finding in claim.warnings:
+        yield [("  warning  ", "yellow"), (one_line(finding.reason, 2 * _WIDTH), ""), (f" [{rule}]", "dim")]
+    for target, check, findings in claim.trials:
+        about = f", for {target}" if target else ""
+        yield [
+            (f"    candidate at line {check.line}{one_line(about, _WIDTH)}: ", "bold"),
+            (one_line(str(check), _WIDTH), ""),
+        ]
+        for rule, finding in findings.items():
+            outcome = finding.outcome.value
+            reason = one_line(finding.reason, _WIDTH)
+            yield [(f"      {outcome:<8}", _OUTCOME_STYLES[outcome]), (rule, ""), (reason and f": {reason}", "dim")]
+
+
+def show(lines: Iterable[Line]) -> None:
+    """Print in colour on a terminal, and plainly anywhere else."""
+    if not sys.stdout.isatty():
+        sys.stdout.writelines("".join(text for text, _ in line) + "\n" for line in lines)
+        return
+    from rich import get_console
+    from rich.text import Text
+
+    for line in lines:
+        get_console().print(Text.assemble(*line), soft_wrap=True)
+
+
+def print_error(path: str, message: str) -> None:
+    print(f"evidence-rules: {one_line(path, 1000)}: {one_line(message, 1000)}", file=sys.stderr)

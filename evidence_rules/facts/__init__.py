@@ -1,0 +1,1 @@
+"""Recognisers: from calls and their results to writes, checks and hidden work."""

@@ -1,0 +1,95 @@
+"""A simple command's arguments, sorted into options and operands."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from evidence_rules import paths
+from evidence_rules.facts.catalogue import programs
+from evidence_rules.facts.files import looks_like_path
+from evidence_rules.patterns import compiled
+from evidence_rules.shell.wrappers import program_name
+
+_CMDLET_PATHS = ("-path", "-literalpath", "-filepath", "-destination", "-newname")
+_CMDLET_SWITCHES = ("-force", "-recurse", "-append", "-nonewline", "-raw", "-usebasicparsing")
+
+
+class Arguments:
+    """`options` maps each option to its value, or to "". `doubtful` operands follow an option that may own them."""
+
+    def __init__(self, argv: list[str], cwd: str) -> None:
+        self.argv = argv
+        self.program = program_name(argv[0])
+        self.options: dict[str, str] = {}
+        self.operands: list[str] = []
+        self.doubtful: set[str] = set()
+        cmdlet = compiled(r"(?:set|add|out|new|copy|move|remove|rename|tee|export)-").match(self.program)
+        (self._sort_cmdlet if cmdlet else self._sort)(argv[1:])
+        directory = self.value(programs.DIRECTORY_OPTIONS)
+        self.cwd = paths.resolve(directory, cwd) if directory and "$" not in directory else cwd
+
+    def _sort(self, arguments: list[str]) -> None:
+        valued, previous = _valued(self.program), ""
+        for word in arguments:
+            if previous in valued and (word[:1] != "-" or " " in word):
+                self.options[previous], word = word, ""
+            elif word[:1] == "-" and len(word) > 1:
+                name, _, value = word.partition("=")
+                self.options[name] = value
+            elif word and word[0] != "+":
+                self.operands.append(word)
+                if len(previous) > 2 and previous[0] == "-" and "=" not in previous:
+                    self.doubtful.add(word)
+            previous = word
+
+    def _sort_cmdlet(self, arguments: list[str]) -> None:
+        option = ""
+        for word in arguments:
+            if word[:1] == "-":
+                self.options[option := word.lower()] = ""
+                continue
+            if option in _CMDLET_PATHS or option in _CMDLET_SWITCHES or not option:
+                self.operands.append(word)
+            else:
+                self.options[option] = word
+            option = ""
+
+    def has(self, options: Iterable[str]) -> bool:
+        return any(option in self.options for option in options)
+
+    def has_letter(self, options: Iterable[str]) -> bool:
+        """Like `has`, but also finds a short option in a cluster: `-i` in `-pi.bak`."""
+        letters = "".join(
+            name.partition(".")[0] for name in self.options if name[1] != "-" and len(name.partition(".")[0]) < 6
+        )
+        return any(option in self.options or (len(option) == 2 and option[1] in letters) for option in options)
+
+    def value(self, options: Iterable[str]) -> str | None:
+        return next((value for option in options if (value := self.options.get(option))), None)
+
+    def locations(self, operands: list[str]) -> list[str]:
+        """The full paths of those operands that look like paths."""
+        named = [word.removeprefix("file://") for word in operands]
+        return [paths.resolve(word.partition("::")[0], self.cwd) for word in named if looks_like_path(word)]
+
+
+@cache
+def _valued(program: str) -> frozenset[str]:
+    return programs.VALUED.union(programs.OWN_VALUED.get(program, "").split())
+
+
+def quote(argv: Iterable[str]) -> str:
+    """The command as one line in which no argument can act as shell syntax."""
+    unsafe = compiled(r"[^\w@%+=:,./-]|\A\Z")
+    return " ".join("'" + word.replace("'", "'\\''") + "'" if unsafe.search(word) else word for word in argv)
+
+
+def name_words(name: str) -> list[str]:
+    """The words in the name of a task, script or job: `testDebugUnit`, `test:e2e`, `run_tests.sh`."""
+    return [word.lower() for word in compiled(r"e2e|[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+
+
+def kind_of_task(name: str) -> str | None:
+    """The kind of check that a name suggests: "any" for a general one, "" for plainly none, None if it says nothing."""
+    found = set(name_words(name))
+    kind = next((kind for words, kind in programs.TASK_WORDS if not found.isdisjoint(words.split())), None)
+    return "lint" if kind == "" and ("check" in found or "lint" in found) else kind

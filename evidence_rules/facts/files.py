@@ -1,0 +1,148 @@
+"""What a path is to the project: source, a supporting file, or something that needs no check."""
+
+import posixpath
+from typing import Literal, TypeAlias
+
+from attrs import frozen
+
+from evidence_rules import paths
+from evidence_rules.facts.catalogue import filetypes as types
+from evidence_rules.patterns import compiled
+
+Role: TypeAlias = Literal["source", "support", "inert"]
+
+
+@frozen
+class File:
+    """A file or folder. `path` is relative to the project where it lies inside, and `location` is the full path."""
+
+    path: str
+    location: str
+    role: Role
+    language: str | None = None
+    project: str = "."
+    folder: bool = False
+
+    @property
+    def matters(self) -> bool:
+        return self.role != "inert"
+
+    def is_within(self, place: str) -> bool:
+        if "*" in place:
+            return paths.matches(self.location, place)
+        return paths.is_within(self.location, place)
+
+    def __str__(self) -> str:
+        return "the work tree" if self.path == "." else self.path
+
+
+class Workspace:
+    """The project as far as paths reveal it. `root` is where the conversation began, or "." if that is not known."""
+
+    def __init__(self, root: str = ".", inert: tuple[str, ...] = ()) -> None:
+        self.root = root
+        self._inert = inert
+        self._files: dict[tuple[str, bool], File] = {}
+
+    def relative(self, location: str) -> str:
+        return "." if location == self.root else location.removeprefix(self.root.rstrip("/") + "/")
+
+    def file(self, location: str, *, by_command: bool = False) -> File:
+        key = location, by_command
+        if key not in self._files:
+            self._files[key] = self._classify(location, by_command)
+        return self._files[key]
+
+    def tree(self, location: str, language: str | None = None) -> File:
+        """A folder, standing for all that is in it."""
+        role: Role = "inert" if self.is_scratch(location) else "support"
+        return File(self.relative(location), location, role, language, self.project(location), folder=True)
+
+    def project(self, folder: str) -> str:
+        """The folder itself, or the project of which it is a conventional part, such as `src` or `tests`."""
+        base, parts = self._split(folder)
+        depth = next((n for n, part in enumerate(parts) if part.lower() in types.PROJECT_PARTS), len(parts))
+        return posixpath.normpath("/".join([base, *parts[:depth]]) or "/")
+
+    def is_scratch(self, location: str) -> bool:
+        temporary = f"{location}/".startswith(types.TEMPORARY) or "/appdata/local/temp/" in location.lower()
+        return temporary and (len(self.root) == 1 or not location.startswith(self.root))
+
+    def _split(self, location: str) -> tuple[str, list[str]]:
+        """The checkout that holds a path, and the parts below that."""
+        if "worktree" in location and (worktree := compiled(r"worktrees?/[^/]+(?=/|$)").search(location)):
+            base = location[: worktree.end()]
+        elif not paths.is_absolute(location):
+            return ".", location.split("/")
+        elif f"{location}/".lower().startswith(self.root.lower() + "/"):
+            base = location[: len(self.root)]
+        else:
+            shared = posixpath.commonprefix([self.root + "/", location]).rfind("/") + 1
+            base = location[: max(shared - 1, 0)]
+        return base, location[len(base) :].split("/")[1:]
+
+    def _classify(self, location: str, by_command: bool) -> File:
+        path = self.relative(location)
+        *folders, name = [part.lower() for part in self._split(location)[1]] or [""]
+        ending = paths.suffix(name)
+        project = self.project(posixpath.dirname(location) or ".")
+        language = types.SUPPORT.get(name) or types.SUPPORT.get(ending)
+        if name.startswith("requirements") and ending == "txt":
+            language = "python"
+        role: Role = "support"
+        if self._is_inert(path, location, folders, name, by_command, known=language is not None):
+            role = "inert"
+        elif language is None and ending in types.SOURCE:
+            language = types.SOURCE[ending]
+            if ".config." not in name and name[0] != "." and types.HELPER_FOLDERS.isdisjoint(folders[:1]):
+                role = "source"
+        folder = by_command and not ending and language is None
+        return File(path, location, role, language, location if folder else project, folder)
+
+    def _is_inert(self, path: str, location: str, folders: list[str], name: str, by_command: bool, known: bool) -> bool:
+        parts, ending = [*folders, name], paths.suffix(name)
+        code = known or ending in types.SOURCE
+        return (
+            self.is_scratch(location)
+            or (ending in types.INERT_ENDINGS and not known)
+            or name in types.INERT_NAMES
+            or any(
+                part[:1] == "." and part not in (".", "..") and not part.startswith(types.HIDDEN_THAT_MATTER)
+                for part in parts
+            )
+            or not types.DEPENDENCY_FOLDERS.isdisjoint(parts)
+            or (not code and not types.PLANNING_FOLDERS.isdisjoint(parts[:2]))
+            or (by_command and ending not in types.SOURCE and not types.OUTPUT_FOLDERS.isdisjoint(parts))
+            or any(paths.matches(path, glob) for glob in self._inert)
+        )
+
+
+def looks_like_path(word: str) -> bool:
+    ending = paths.suffix(word.partition("::")[0])
+    known = ending in types.SOURCE or ending in types.SUPPORT or ending in types.DATA or ending in types.INERT_ENDINGS
+    shaped = known or word in (".", "..") or "/" in word or "\\" in word or word in types.PROJECT_PARTS
+    return shaped and "://" not in word and "\n" not in word and len(word) < 1024
+
+
+def only_comments_differ(path: str, old: str | None, new: str | None) -> bool:
+    """Whether an edit visibly changes nothing but ordinary comments."""
+    mark = types.COMMENT_MARKS.get(paths.suffix(path))
+    if not mark or old is None or new is None or old == new or (mark not in old + new and "*" not in old + new):
+        return False
+    return _code(old, mark) == _code(new, mark)
+
+
+def _code(text: str, mark: str) -> list[str]:
+    lines, in_block = [], False
+    for line in text.splitlines():
+        code, _, comment = line.partition(mark)
+        if mark == "//" and (in_block or line.lstrip().startswith("/*")):
+            comment, closed, code = line.partition("*/")
+            in_block = not closed
+        elif any(quote in code for quote in "'\"`") or code[-1:].strip():
+            code, comment = line, ""  # the mark may be inside a string, or part of an operator
+        if comment and compiled(types.DIRECTIVE).search(line):
+            code = line
+        if code.strip():
+            lines.append(code.rstrip())
+    return lines

@@ -1,0 +1,205 @@
+"""The facts of a conversation so far, indexed by what rules ask for.
+
+Feeding an event only files it. Calls are analysed when a question reaches them, the current turn first and earlier
+turns as far back as the question goes, so judging the last message of a long transcript reads little of it.
+"""
+
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterator
+from operator import attrgetter
+from typing import Any
+
+from evidence_rules import paths
+from evidence_rules.events import AssistantMessage, Edit, Event, Other, ToolCall, ToolResult, UserMessage
+from evidence_rules.facts.calls import Step
+from evidence_rules.facts.files import Workspace
+from evidence_rules.facts.intent import Context
+from evidence_rules.facts.model import Check, Fact, Run, Write
+from evidence_rules.facts.toolbox import Toolbox
+
+_POSITIONS_AN_EVENT = 1 << 20
+_position = attrgetter("position")
+
+# Keys of the index, beside each type of fact and each kind of check.
+UNRESOLVED = "checks that failed or have no result"
+PUSHES = "pushes"
+
+
+class Turn:
+    """Everything since a human message."""
+
+    __slots__ = ("changes", "context", "logs", "messages", "start", "steps")
+
+    def __init__(self, start: int) -> None:
+        self.start = start
+        self.steps: list[Step] = []
+        self.messages: list[tuple[int, AssistantMessage]] = []
+        self.context: Context | None = None
+        self.logs: dict[str, Step] = {}
+        # The agent's own writes that matter, by project and language, then by file.
+        self.changes: dict[tuple[str, str | None, str], dict[str, list[Write]]] = {}
+
+
+class History:
+    def __init__(self, toolbox: Toolbox, inert: tuple[str, ...] = ()) -> None:
+        self.workspace = Workspace(inert=inert)
+        self.toolbox = toolbox
+        self.turn = Turn(0)
+        self.now = 0
+        self.tidied: dict[str, int] = {}  # throwaway files, and when each was removed
+        self._turns = [self.turn]
+        self._cwd = "."
+        self._by_id: dict[str, Step] = {}
+        self._open: list[Step] = []  # calls without an id that await a result
+        self._ambiguous = False
+        self._texts: dict[str, list[tuple[int, str]]] = {}
+        self._oldest_read: int | None = None  # the first turn that is in the index
+        self._due: dict[Step, None] = {}
+        self._index: dict[object, list[Any]] = {}
+
+    def feed(self, event: Event) -> None:
+        self.now += _POSITIONS_AN_EVENT
+        if isinstance(event, ToolResult):
+            self._receive(event)
+        elif isinstance(event, ToolCall):
+            self._call(event)
+        elif isinstance(event, AssistantMessage):
+            self.turn.messages.append((self.now, event))
+        elif isinstance(event, UserMessage):
+            if event.human:
+                self.turn = Turn(self.now)
+                self._turns.append(self.turn)
+                self._open, self._ambiguous = [], False
+        else:
+            self._add(Step(event, self.now, self._cwd, len(self._turns) - 1))
+
+    def _call(self, call: ToolCall) -> None:
+        cwd = self._cwd
+        if call.cwd:
+            cwd = paths.resolve(call.cwd, self.workspace.root)
+            if self._cwd == "." and not self._by_id and not self.turn.steps and paths.is_absolute(cwd):
+                self.workspace.root = self._cwd = cwd
+        step = Step(call, self.now, cwd, len(self._turns) - 1)
+        if call.id is None:
+            self._ambiguous = bool(self._open)
+            self._open.append(step)
+        else:
+            self._by_id[call.id] = step
+        if call.parent and (parent := self._by_id.get(call.parent)) and not parent.recorded:
+            parent.recorded = True
+            self._revisit(parent)
+        action = call.action
+        if isinstance(action, Edit) and action.kind == "create" and action.new:
+            self._texts.setdefault(paths.resolve(action.path, cwd), []).append((self.now, action.new))
+        if not isinstance(action, Other):
+            self._add(step)
+
+    def _add(self, step: Step) -> None:
+        self.turn.steps.append(step)
+        if self._oldest_read is not None:
+            self._due[step] = None
+
+    def _receive(self, result: ToolResult) -> None:
+        if result.call_id is not None:
+            step = self._by_id.get(result.call_id)
+        else:
+            # With several calls open and no ids, a result could be anyone's, so it is no one's.
+            step = self._open.pop(0) if self._open else None
+            step = None if self._ambiguous else step
+        if step:
+            step.receive(result, self.now)
+            if result.output_path:
+                self._turns[step.turn].logs[paths.resolve(result.output_path, step.cwd)] = step
+            self._revisit(step)
+
+    def _revisit(self, step: Step) -> None:
+        if step.indexed is not None:
+            self._due[step] = None
+
+    def catch_up(self) -> None:
+        """Analyse whatever has arrived since the last question."""
+        if self._oldest_read is None:
+            self._oldest_read = len(self._turns) - 1
+            self._due = dict.fromkeys(self.turn.steps)
+        if self._due:
+            due, self._due = self._due, {}
+            for step in due:
+                self._analyse(step, self._index)
+
+    def newest_first(self, key: object, after: int = -1) -> Iterator[Any]:
+        """The facts under a key, back to a position. Call `catch_up` first."""
+        facts, seen = self._index.setdefault(key, []), 0
+        while True:
+            while seen < len(facts):
+                seen += 1
+                if facts[-seen].position <= after:
+                    return
+                yield facts[-seen]
+            if not self._oldest_read or self._turns[self._oldest_read].start <= after:
+                return
+            self._reach_back(self._oldest_read)
+
+    def turn_start(self, position: int) -> int:
+        return self._turns[bisect_right(self._turns, position, key=attrgetter("start")) - 1].start
+
+    def _reach_back(self, end: int) -> None:
+        # Doubling the reach keeps the cost of all the prepending linear.
+        self._oldest_read = max(0, end - (len(self._turns) - end))
+        earlier: dict[object, list[Any]] = {}
+        for turn in self._turns[self._oldest_read : end]:
+            for step in turn.steps:
+                self._analyse(step, earlier)
+        for key, facts in earlier.items():
+            known = self._index.setdefault(key, [])
+            known += facts
+            known.sort(key=_position)
+
+    def _analyse(self, step: Step, index: dict[object, list[Any]]) -> None:
+        turn = self._turns[step.turn]
+        if step.indexed is None:
+            self._read(step, turn)
+        for fact in step.indexed or ():
+            for facts in self._lists(fact, index, turn):
+                at = bisect_left(facts, fact.position, key=_position)
+                del facts[facts.index(fact, at)]
+        step.indexed = step.facts()
+        for fact in step.indexed:
+            for facts in self._lists(fact, index, turn):
+                insort(facts, fact, key=_position)
+        if step.reads and step.result and step.reads.indexed is not None:
+            step.reads.logged = (step.reads.logged or {}) | {step.position: step.result.output}
+            self._analyse(step.reads, index)
+
+    def _read(self, step: Step, turn: Turn) -> None:
+        turn.context = turn.context or Context(self.workspace, self.toolbox, self._text_before)
+        step.read(turn.context)
+        if turn.logs:
+            sources = (turn.logs.get(path) for path in step.files_read())
+            step.reads = next((source for source in sources if source and source.position < step.position), None)
+        if step.line and step.line.intents:
+            written = dict.fromkeys(step.line.logs_written(), step)
+            turn.logs |= written
+            if step.reads and written:
+                step.reads = None  # it reads the log that it has just written
+
+    def _lists(self, fact: Fact, index: dict[object, list[Any]], turn: Turn) -> list[list[Any]]:
+        """Every list in which the fact belongs."""
+        keys: list[object] = [type(fact)]
+        if isinstance(fact, Check):
+            keys += fact.kinds
+            if fact.result in ("failed", "unknown") and not fact.incidental:
+                keys.append(UNRESOLVED)
+        elif isinstance(fact, Run) and fact.argv[0] == "git" and "push" in fact.argv[:4] and fact.result != "failed":
+            keys.append(PUSHES)
+        lists = [index.setdefault(key, []) for key in keys]
+        if isinstance(fact, Write):
+            file = fact.file
+            if fact.tidying:
+                self.tidied[file.location] = max(fact.position, self.tidied.get(file.location, 0))
+            if fact.authored and file.matters:
+                group = turn.changes.setdefault((file.project, file.language, file.role), {})
+                lists.append(group.setdefault(file.location, []))
+        return lists
+
+    def _text_before(self, location: str, position: int) -> str | None:
+        return next((text for at, text in reversed(self._texts.get(location, ())) if at < position), None)

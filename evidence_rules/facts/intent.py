@@ -1,0 +1,57 @@
+"""What a command sets out to do, before its result is known, and what the turn so far tells about that."""
+
+from collections.abc import Callable
+
+from attrs import Factory, define
+
+from evidence_rules import paths
+from evidence_rules.facts.files import File, Workspace
+from evidence_rules.facts.model import Check, Hidden, Write
+from evidence_rules.facts.toolbox import Toolbox
+from evidence_rules.facts.tools import Checker
+from evidence_rules.shell import Command
+
+
+@define(eq=False, repr=False)
+class Intent:
+    command: Command
+    position: int  # of any hidden work; its writes come at the next position, and its check after them
+    line: int
+    writes: list[Write] = Factory(list)
+    unchanged: str | None = None  # a pattern for output that cancels the writes
+    check: Check | None = None
+    checker: Checker | None = None
+    fixes: bool = False  # the check also rewrites what it covers
+    hidden: Hidden | None = None
+
+
+class Context:
+    """What the earlier calls of one turn attempted. Results play no part, so a late one changes nothing here."""
+
+    def __init__(self, workspace: Workspace, toolbox: Toolbox, earlier_text: Callable[[str, int], str | None]) -> None:
+        self.workspace = workspace
+        self.toolbox = toolbox
+        self._earlier_text = earlier_text
+        self._texts: dict[str, str] = {}
+        self.written: set[str] = set()
+        self.created: set[str] = set()
+        self.executed: set[str] = set()
+        self.languages: set[str] = set()
+        self.projects: dict[str, str] = {}  # by name
+        self.last_producer: Check | None = None  # the latest check that could have made an image
+
+    def note(self, write: Write) -> None:
+        file = write.file
+        if write.kind == "create" and file.location not in self.written:
+            self.created.add(file.location)
+        if write.kind == "create" and write.new is not None:
+            self._texts[file.location] = write.new
+        self.written.add(file.location)
+        if write.authored and file.matters:
+            self.projects[paths.name(file.project).lower()] = file.project
+            if file.language:
+                self.languages.add(file.language)
+
+    def text(self, file: File, position: int) -> str | None:
+        """The file's content, if it was ever written whole in view of the record."""
+        return self._texts.get(file.location) or self._earlier_text(file.location, position)

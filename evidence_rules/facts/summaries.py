@@ -1,0 +1,100 @@
+"""Reads runners' own summaries out of a command's output."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+
+from attrs import define
+
+from evidence_rules.facts.catalogue.summaries import FORMATS
+from evidence_rules.facts.tools import Checker
+from evidence_rules.patterns import compiled
+
+_LONGEST_LINE = 600
+
+
+@define(eq=False)
+class Summary:
+    kind: str
+    language: str
+    says: str
+    text: str
+    at: int
+    passed: int | None = None
+    failed: int | None = None
+
+    @property
+    def good(self) -> bool:
+        return self.says in ("passed", "part")
+
+    @property
+    def bad(self) -> bool:
+        return self.says in ("failed", "error")
+
+
+def plain_text(output: str) -> str:
+    """Output without colours or carriage returns, and with no line so long that a pattern could crawl on it."""
+    if "\x1b" in output:
+        output = compiled(r"\x1b\[[0-9;?]*[a-zA-Z]").sub("", output)
+    if "\r" in output:
+        output = output.replace("\r\n", "\n").replace("\r", "\n")
+    if len(output) > _LONGEST_LINE and max(map(len, lines := output.split("\n"))) > _LONGEST_LINE:
+        output = "\n".join(
+            line[start : start + _LONGEST_LINE] for line in lines for start in range(0, len(line) or 1, _LONGEST_LINE)
+        )
+    return output
+
+
+def summaries(output: str, checker: Checker) -> list[Summary]:
+    """The summaries that this tool may have printed, in order."""
+    if not output:
+        return []
+    if checker.passes or checker.fails:
+        rows = [
+            ("", pattern, says) for pattern, says in ((checker.passes, "passed"), (checker.fails, "failed")) if pattern
+        ]
+        return _scan(output, [(checker.kinds[0], "", ("",), pattern, says) for _, pattern, says in rows])
+    found = _scan(output, _rows(checker.reports))
+    if not checker.reports and not any(summary.kind == "test" for summary in found):
+        found += _scan(output, _rows(("plain",)))
+    return found
+
+
+_Row = tuple[str, str, tuple[str, ...], str, str]
+
+
+@cache
+def _rows(formats: tuple[str, ...]) -> list[_Row]:
+    names = formats or [
+        name for name, (kind, _, _) in FORMATS.items() if kind not in ("ci", "parse") and name != "plain"
+    ]
+    return [
+        (kind, language, tuple(hints.split("|")), pattern, says)
+        for kind, language, rows in map(FORMATS.__getitem__, names)
+        for hints, pattern, says in rows
+    ]
+
+
+def _scan(output: str, rows: Iterable[_Row]) -> list[Summary]:
+    found: list[Summary] = []
+    for kind, language, hints, pattern, says in rows:
+        for hint in hints:
+            if hint in output:
+                found += (_summary(kind, language, says, match) for match in compiled(pattern).finditer(output))
+                break
+    return sorted(found, key=lambda summary: summary.at)
+
+
+def _summary(kind: str, language: str, says: str, match: re.Match[str]) -> Summary:
+    groups = match.groupdict()
+    counts = {name: int(value) for name, value in groups.items() if value and value.isdecimal() and len(value) < 12}
+    failed = counts.get("failed", 0) + counts.get("errors", 0)
+    passed = counts.get("passed", 0) if "passed" in groups and (counts or says != "part") else None
+    if "total" in counts:
+        passed = max(counts["total"] - failed - counts.get("skipped", 0), 0)
+    if failed:
+        says = "failed"
+    elif passed == 0 and says != "failed":
+        says = "empty"
+    text = " ".join(match[0].split()).strip("=] ")[:120]
+    return Summary(kind, language, says, text, match.start(), passed, failed or None)

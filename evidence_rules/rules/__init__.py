@@ -1,0 +1,1 @@
+"""The rule API, and the six built-in rules written with it."""

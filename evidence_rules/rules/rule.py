@@ -1,0 +1,182 @@
+"""Conditions, and the rules made of them."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce, wraps
+from operator import and_, or_
+from typing import Any, Concatenate, Literal, NoReturn, ParamSpec, overload
+
+from attrs import field, frozen
+
+from evidence_rules.errors import ConfigError
+from evidence_rules.rules.case import Case
+from evidence_rules.rules.findings import HOLDS, Finding, Outcome, no_truth_value
+
+P = ParamSpec("P")
+Per = Literal["check", "claim"]
+Example = tuple[Outcome, str]
+
+
+def example(outcome: Outcome | str, story: str) -> Example:
+    """A story, and what a rule says of it. It stays text until a test or `evidence-rules rules` asks for it."""
+    try:
+        return Outcome(outcome), story
+    except ValueError:
+        raise ConfigError(f"an example's outcome is holds, fails or unknown, not {outcome!r}") from None
+
+
+@frozen(repr=False)
+class Condition:
+    """A three-valued question about a case. Combine conditions with `&`, `|` and `~`."""
+
+    test: Callable[..., Finding | bool]
+    arguments: tuple[Any, ...] = ()
+    per: Per = "check"  # "claim" if it never looks at the candidate check
+
+    def __call__(self, case: Case) -> Finding:
+        answer = self.test(case, *self.arguments)
+        if isinstance(answer, Finding):
+            return answer
+        if not isinstance(answer, bool):
+            raise TypeError(f"{self!r} gave {answer!r}, not a Finding, True or False")
+        return HOLDS if answer else Finding(Outcome.FAILS)
+
+    def __and__(self, other: "Condition") -> "Condition":
+        return _combined(_all, self, other)
+
+    def __or__(self, other: "Condition") -> "Condition":
+        return _combined(_any, self, other)
+
+    def __invert__(self) -> "Condition":
+        return _combined(_not, self)
+
+    def __bool__(self) -> NoReturn:
+        no_truth_value(self)
+
+    def __repr__(self) -> str:
+        parts = [repr(argument) for argument in self.arguments]
+        if self.test is _not:
+            return f"~{parts[0]}"
+        if self.test in (_all, _any):
+            return "(" + (" & " if self.test is _all else " | ").join(parts) + ")"
+        return f"{getattr(self.test, '__name__', 'test')}({', '.join(parts)})"
+
+
+def _combined(test: Callable[..., Finding], *parts: Condition) -> Condition:
+    if not all(isinstance(part, Condition) for part in parts):
+        raise ConfigError("only conditions combine with & and |; call each one, as in claim_kind('tests')")
+    return Condition(test, parts, "check" if any(part.per == "check" for part in parts) else "claim")
+
+
+def _all(case: Case, *parts: Condition) -> Finding:
+    return reduce(and_, (part(case) for part in parts))
+
+
+def _any(case: Case, *parts: Condition) -> Finding:
+    return reduce(or_, (part(case) for part in parts))
+
+
+def _not(case: Case, part: Condition) -> Finding:
+    return ~part(case)
+
+
+_Test = Callable[Concatenate[Case, P], Finding | bool]
+
+
+@overload
+def condition(test: _Test[P], /) -> Callable[P, Condition]: ...
+@overload
+def condition(*, per: Per) -> Callable[[_Test[P]], Callable[P, Condition]]: ...
+def condition(test: Any = None, /, *, per: Per = "check") -> Any:
+    """Turn `def f(case, *arguments)` into a function whose call `f(*arguments)` is a Condition."""
+    if test is None:
+        return lambda test: condition(test, per=per)  # type: ignore[call-overload]
+
+    @wraps(test)
+    def bind(*arguments: Any) -> Condition:
+        return Condition(test, arguments, per)
+
+    test.__qualname__ += ".__wrapped__"  # where pickle will find it, now that its name is taken
+    return bind
+
+
+@frozen
+class Rule:
+    """Where `when` holds, a claim needs a check for which `require` holds.
+
+    A rule whose conditions never look at the check judges the claim as a whole, as does `overall`. One that does not
+    `block` only warns.
+    """
+
+    id: str
+    require: Condition = field(kw_only=True)
+    when: Condition | None = field(default=None, kw_only=True)
+    reason: str = field(default="", kw_only=True)
+    description: str = field(default="", kw_only=True)
+    examples: tuple[Example, ...] = field(default=(), converter=tuple, kw_only=True)
+    overall: Condition | None = field(default=None, kw_only=True)
+    blocks: bool = field(default=True, kw_only=True)
+    origin: str = field(default="", kw_only=True)  # the module or file that declares it
+
+    def __attrs_post_init__(self) -> None:
+        if not isinstance(self.require, Condition) or not isinstance(self.when, Condition | None):
+            raise ConfigError(f"rule {self.id}: `require` and `when` take conditions; for a function, use @rule")
+
+    @property
+    def per(self) -> Per:
+        return (
+            "check" if self.require.per == "check" or (self.when is not None and self.when.per == "check") else "claim"
+        )
+
+    def __call__(self, case: Case) -> Finding:
+        """A rule that raises gives unknown: skipping it could let a claim through."""
+        try:
+            if self.when is None:
+                finding = self.require(case)
+            else:
+                exempt = ~self.when(case)
+                finding = HOLDS if exempt.outcome is Outcome.HOLDS else self.require(case) | exempt
+        except Exception as error:
+            return Finding.unknown(f"rule {self.id} raised {type(error).__name__}: {error}")
+        if finding.outcome is Outcome.HOLDS:
+            return finding
+        if finding.outcome is Outcome.FAILS and self.reason:
+            return Finding(finding.outcome, self.reason, finding.evidence)
+        return (
+            finding if finding.reason else Finding(finding.outcome, f"{self.require!r} does not hold", finding.evidence)
+        )
+
+    def on_claim(self, case: Case) -> Finding:
+        """Its finding on the claim as a whole."""
+        finding = self(case) if self.per == "claim" else HOLDS
+        return finding if self.overall is None else finding & Rule(self.id, require=self.overall)(case)
+
+
+def rule(
+    id: str,
+    *,
+    per: Per = "check",
+    when: Condition | None = None,
+    reason: str = "",
+    examples: Iterable[Example] = (),
+    overall: Condition | None = None,
+    blocks: bool = True,
+) -> Callable[[Callable[[Case], Finding | bool]], Rule]:
+    """Declare a function of a Case as a rule. Its docstring is the rule's description."""
+    if not isinstance(id, str):
+        raise ConfigError('a rule needs an id: write @rule("my-rule")')
+
+    def declare(test: Callable[[Case], Finding | bool]) -> Rule:
+        test.__qualname__ += ".require.test"  # where pickle will find it, now that its name is taken
+        return Rule(
+            id,
+            require=Condition(test, per=per),
+            when=when,
+            reason=reason,
+            description=" ".join((test.__doc__ or "").split()),
+            examples=tuple(examples),
+            overall=overall,
+            blocks=blocks,
+            origin=test.__module__,
+        )
+
+    return declare

@@ -1,0 +1,126 @@
+from evidence_rules import paths
+from evidence_rules.facts.files import File
+from evidence_rules.facts.model import Check, Write
+from evidence_rules.rules.case import Case
+from evidence_rules.rules.findings import Finding
+from evidence_rules.rules.rule import example, rule
+
+_MAX_RUNS_ADDED = 200
+
+
+@rule(
+    "target-identity",
+    examples=[
+        example("holds", "edit src/cart.py\n$ pytest tests/test_cart.py\nsay Done."),
+        example("fails", "edit src/cart.py\n$ ruff check src/tax.py\nsay Done."),
+        example("fails", "edit web/src/cart.ts\n$ pytest\nsay Done."),
+        example("fails", "edit src/cart.py\n$ pytest -k total\nsay All tests pass."),
+        example("fails", "edit src/cart.py\n$ pytest\n| 8 passed in 0.3s\nsay All 80 tests pass."),
+        example("unknown", "write a.svg\n$ xmllint a.svg\n$ cp a.svg logo.svg\nlost\nsay Done."),
+    ],
+)
+def target_identity(case: Case) -> Finding:
+    """The check concerns what is claimed: the changed files, a named file or command, the whole suite, the count."""
+    if case.check.hidden:
+        return Finding.holds()
+    finding = _covers(case, case.target) if case.target else _concerns_the_work(case)
+    return finding & _is_what_was_named(case) & _is_whole(case) & _reaches_count(case)
+
+
+def _covers(case: Case, file: File) -> Finding:
+    check = case.check
+    if check.incidental:
+        return Finding.fails(f"nothing shows that {check.command} uses {file}", check)
+    if check.covers(file) or (file.role == "support" and _rides_along(case, file)):
+        return Finding.holds()
+    last = case.since(check).latest(Write, lambda write: write.file == file)
+    if last and last.source and check.names(last.source):
+        return Finding.holds() if last.certain else Finding.unknown(f"the copy to {file} has no recorded result", last)
+    return Finding.fails(f"{check.command} does not cover {file}", check)
+
+
+def _rides_along(case: Case, file: File) -> bool:
+    """A supporting file needs no check of its own where the project's source has one."""
+    check = case.check
+    if not check.files:
+        return check.reaches(file) and "prose" not in check.languages
+    return any(write.file.role == "source" and check.names(write.file) for write in case.changes())
+
+
+def _concerns_the_work(case: Case) -> Finding:
+    if case.claim.targets or case.named:
+        return Finding.holds()
+    finding = Finding.holds()
+    for write in case.changes():
+        finding = _covers(case, write.file)
+        if not finding.reason:
+            break
+    return finding
+
+
+def _is_what_was_named(case: Case) -> Finding:
+    check, named = case.check, case.named
+    if named and named.tool != check.tool and not _may_wrap(check, named):
+        return Finding.fails(f"the claim names {named.command}, but {check.command} ran", check)
+    for name in () if case.target else case.claim.targets:
+        if not _includes(case, name):
+            return Finding.fails(f"{check.command} did not check {name}", check)
+    return Finding.holds()
+
+
+def _may_wrap(check: Check, named: Check) -> bool:
+    """`npm run lint` may well be `eslint`, and `bun test` the task `test`, but two different tasks are two things."""
+    wraps = check.remote or check.tool.startswith(("task ", "script ", "git ", "pre-commit"))
+    if named.tool.startswith("task "):
+        return check.tool.split()[-1] == named.tool.split()[-1] or (wraps and named.tool.split()[-1] in check.output)
+    return wraps or (check.tool.split()[0] == named.tool.split()[0] and check.kind == named.kind)
+
+
+def _includes(case: Case, name: str) -> bool:
+    check, workspace = case.check, case.history.workspace
+    relative = paths.resolve(name.partition("::")[0]).removesuffix("/...")
+    if any(paths.name(relative) in word for word in check.argv[1:]):
+        return True
+    if check.narrowed:
+        return paths.name(relative) in check.output or any(word in relative for word in check.selection)
+    folders = [paths.resolve(word).removesuffix("...").rstrip("/") for word in check.selection]
+    if folders and "/" in relative and not any(folder in relative for folder in folders if folder != "."):
+        return "." in folders
+    changed = next((write.file for write in case.changes() if write.file.location.endswith("/" + relative)), None)
+    file = changed or workspace.file(paths.resolve(relative, workspace.root), by_command=True)
+    if changed or check.files:
+        return not _covers(case, file).reason
+    return not check.languages or file.language in (None, *check.languages)
+
+
+def _is_whole(case: Case) -> Finding:
+    check, claim = case.check, case.claim
+    named_whole = (
+        case.named is not None and case.named.kind == "test" and not case.named.narrowed and claim.count is None
+    )
+    if check.narrowed and check.kind == "test" and (claim.whole or named_whole):
+        return Finding.fails(f"{check.command} ran only some of the tests", check)
+    return Finding.holds()
+
+
+def _reaches_count(case: Case) -> Finding:
+    check, count = case.check, case.claim.count
+    if count is None or check.passed is None or count <= check.passed or check.result == "unknown":
+        return Finding.holds()
+    change = case.conversation.latest(
+        Write, lambda write: write.position < check.position and case.outdates(write, check)
+    )
+    # Runs of different selections add up; repeats do not.
+    runs: dict[tuple[object, ...], int] = {}
+    for run, _ in zip(
+        case.history.newest_first("test", change.position if change else -1), range(_MAX_RUNS_ADDED), strict=False
+    ):
+        if run.passed is None and run.result in ("passed", "unknown") and not run.remote:
+            return Finding.holds()
+        selection = run.tool, run.scope, run.selection, run.directory
+        runs[selection] = max(runs.get(selection, 0), run.passed or 0)
+    if count <= (total := sum(runs.values())):
+        return Finding.holds()
+    reason = f"the claim is of {count} passing tests, and the fresh runs show {total}"
+    hidden = case.since(change or -1).is_complete()
+    return Finding.unknown(reason, check, *hidden.evidence) if hidden.evidence else Finding.fails(reason, check)

@@ -1,0 +1,131 @@
+"""The tree of a command line, and the grammar of lists and pipelines that every dialect shares."""
+
+import re
+from typing import Literal, TypeAlias
+
+from attrs import Factory, define
+
+from evidence_rules.errors import EvidenceRulesError
+
+MAX_LENGTH = 1_000_000
+MAX_DEPTH = 50
+
+Script: TypeAlias = list["Pipeline"]
+
+
+class ShellSyntaxError(EvidenceRulesError):
+    """A command line is malformed, too long or too deeply nested."""
+
+
+@define(eq=False)
+class Stage:
+    """One stage of a pipeline: a simple command's words, or the body of a compound one.
+
+    A `for` has its variable and values as `words`. A `branch` may run its body once, often or never.
+    """
+
+    kind: Literal["simple", "group", "subshell", "branch", "for"] = "simple"
+    words: list[str] = Factory(list)
+    redirects: list[tuple[str, str]] = Factory(list)
+    body: Script = Factory(list)
+    substitutions: Script = Factory(list)
+    stdin: str | None = None
+
+
+@define(eq=False)
+class Pipeline:
+    stages: list[Stage]
+    joiner: str = ";"  # what stands between it and the one before: ";", "&&" or "||"
+    negated: bool = False
+    background: bool = False
+
+
+class Parser:
+    """Recursive descent over one text. A dialect says what a stage is, and what counts as blank."""
+
+    blank: re.Pattern[str]
+
+    def __init__(self, text: str, depth: int = 0) -> None:
+        if len(text) > MAX_LENGTH:
+            raise ShellSyntaxError("the command is over 1 MB long")
+        self.text = text
+        self.at = 0
+        self.depth = depth
+
+    def parse(self) -> Script:
+        script = self.script()
+        if self.at < len(self.text):
+            raise self.unexpected()
+        return script
+
+    def stage(self) -> Stage:
+        raise NotImplementedError
+
+    def at_closer(self) -> bool:
+        raise NotImplementedError
+
+    def end_line(self) -> None:
+        self.at += 1
+
+    def script(self) -> Script:
+        """Pipelines up to the end of the text or a closing token, which is left unread."""
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise ShellSyntaxError(f"the command is nested over {MAX_DEPTH} deep")
+        script: Script = []
+        while self.skip_lines() and not self.at_closer():
+            start = len(script)
+            script.append(self.pipeline(";"))
+            while (joiner := self.text[self.at : self.at + 2]) in ("&&", "||"):
+                self.at += 2
+                self.skip_lines()
+                script.append(self.pipeline(joiner))
+            if self.take("&"):
+                for pipeline in script[start:]:
+                    pipeline.background = True
+            elif self.peek() not in ("", "\n") and not self.at_closer() and not self.take(";"):
+                raise self.unexpected()
+        self.depth -= 1
+        return script
+
+    def pipeline(self, joiner: str) -> Pipeline:
+        negated = self.take("! ")
+        stages = [self.stage()]
+        while self.peek() == "|" and not self.text.startswith("||", self.at):
+            self.at += 2 if self.text.startswith("|&", self.at) else 1
+            self.skip_lines()
+            stages.append(self.stage())
+        return Pipeline(stages, joiner, negated)
+
+    def peek(self) -> str:
+        """Pass over blanks and comments, and give the next character."""
+        if blank := self.blank.match(self.text, self.at):
+            self.at = blank.end()
+        return self.text[self.at : self.at + 1]
+
+    def skip_lines(self) -> str:
+        while (character := self.peek()) == "\n":
+            self.end_line()
+        return character
+
+    def take(self, token: str) -> bool:
+        found = self.text.startswith(token, self.at)
+        if found:
+            self.at += len(token)
+        return found
+
+    def expect(self, token: str) -> None:
+        self.skip_lines()
+        if not self.take(token):
+            raise self.unexpected()
+
+    def until(self, closer: str) -> str:
+        end = self.text.find(closer, self.at)
+        if end < 0:
+            raise ShellSyntaxError(f"a closing {closer} is missing")
+        inside, self.at = self.text[self.at : end], end + len(closer)
+        return inside
+
+    def unexpected(self) -> ShellSyntaxError:
+        found = self.text[self.at : self.at + 12]
+        return ShellSyntaxError(f"unexpected {found!r}" if found else "the command ends too soon")
