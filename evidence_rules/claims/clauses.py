@@ -5,12 +5,19 @@ from evidence_rules.claims.lexicon import Word
 from evidence_rules.claims.literals import NO_TAGS, Tags
 
 _JOINTS = frozenset({"comma", "and", "colon", "dash", "turn", "open", "close"})
-_MOODS = frozenset({"intent", "condition", "credit", "imperative", "unreal_before", "credit_before", "agenda"})
-_QUESTION_MARKS = ("?", "？")
+_NEW_THOUGHT = frozenset({"turn", "dash"})
+_FORWARD_MOODS = frozenset({"intent", "condition", "credit", "imperative", "agenda"})
+_BACKWARD_MOODS = frozenset({"unreal_before", "credit_before"})
+_UNKNOWN = frozenset({"code", "other"})
+_OBJECTS = frozenset({"article", "code", "other", "path", "object"})
+_PREDICATES = frozenset({"is", "done", "changed", "pass", "fail", "verify", "tick"})
+_EDGE = frozenset({"edge"})
+# No real clause is longer. Cutting here bounds the work on each word.
+_LONGEST_CLAUSE = 48
 
 
 class Clause:
-    """A run of words. `joint` holds the tags of what parts it from the clause before."""
+    """A run of words. `joint` holds the tags of what parts it from the clause before, and `has` those of its words."""
 
     __slots__ = ("aside", "has", "joint", "real_until", "tags", "words")
 
@@ -19,8 +26,12 @@ class Clause:
         self.aside = aside  # it is in parentheses
         self.words: list[str] = []
         self.tags: list[Tags] = []
-        self.has: set[str] = set()
-        self.real_until = 0  # words from here on are wished, planned, supposed, asked or someone else's
+        self.has = NO_TAGS
+        self.real_until = 0  # words from here on are planned, supposed, asked or someone else's
+
+    @property
+    def is_real(self) -> bool:
+        return self.real_until == len(self.tags)
 
     def find(self, *names: str) -> list[int]:
         """The places of the asserted words that have any of these tags."""
@@ -32,112 +43,128 @@ class Clause:
         """The tags of a word, or `edge` beyond either end."""
         return self.tags[place] if 0 <= place < len(self.tags) else _EDGE
 
+    def holds(self, *names: str, start: int = 0, end: int | None = None) -> bool:
+        """Whether a word in a stretch has any of these tags."""
+        return not self.has.isdisjoint(names) and not NO_TAGS.union(*self.tags[max(start, 0) : end]).isdisjoint(names)
+
     def unknown(self, start: int = 0, end: int | None = None) -> int:
         """How many words in a stretch say something that the tables do not know."""
-        return sum(not tags or "code" in tags or "other" in tags for tags in self.tags[start:end])
-
-    def any(self, names: Tags, start: int = 0, end: int | None = None) -> bool:
-        return not self.has.isdisjoint(names) and any(not tags.isdisjoint(names) for tags in self.tags[start:end])
+        stretch = self.tags[max(start, 0) : end]
+        if self.has.isdisjoint(_UNKNOWN):
+            return stretch.count(NO_TAGS)
+        return sum(not tags or not tags.isdisjoint(_UNKNOWN) for tags in stretch)
 
     def denies(self, place: int) -> bool:
-        return self.any(_NOT, 0, place + 1) or self.any(_NOT_BEFORE, place + 1, place + 5)
+        return self.holds("not", end=place + 1) or self.holds("not_before", start=place + 1, end=place + 6)
 
-    def stands_alone(self, place: int) -> bool:
-        """Whether a word neither takes an object nor describes a noun, as in "passes the flag" or "a clean tree"."""
+    def has_object(self, place: int) -> bool:
+        """As in "passes the flag" or "clean tree"."""
         after = self.at(place + 1)
-        return bool(after) and after.isdisjoint(_OBJECTS) and "article" not in self.at(place - 1)
+        return not after or not after.isdisjoint(_OBJECTS)
 
-
-_EDGE = frozenset({"edge"})
-_NOT = frozenset({"not"})
-_NOT_BEFORE = frozenset({"not_before"})
-_OBJECTS = frozenset({"article", "code", "other", "path", "object"})
-# No real clause is longer. Cutting here keeps the work on each word bounded.
-_LONGEST_CLAUSE = 48
+    def is_attribute(self, place: int) -> bool:
+        """As in "the failing test" or "an updated file"."""
+        return "article" in self.at(place - 1)
 
 
 class Sentence:
-    """A passage, read. `muted` means that nothing under it is asserted, as under "Next steps:"."""
+    """A passage, read. `mutes` means that nothing which it introduces is asserted, as under "Next steps:"."""
 
-    __slots__ = ("asks", "clauses", "has", "lead", "muted", "passage")
+    __slots__ = ("asks", "clauses", "has", "lead", "mutes", "passage")
 
     def __init__(self, passage: Passage, words: list[Word], lead: "Sentence | None") -> None:
         self.passage = passage
         self.lead = lead
         self.clauses = _cut(words)
-        self.has: set[str] = set().union(*[clause.has for clause in self.clauses])
-        self.asks = passage.text.rstrip("*_) ").endswith(_QUESTION_MARKS)
-        self.muted = passage.form in ("todo", "quote") or (lead is not None and lead.muted)
-        if not self.muted:
-            self._settle_moods()
-
-    def _settle_moods(self) -> None:
+        self.has = NO_TAGS.union(*[clause.has for clause in self.clauses])
+        self.asks = passage.text.rstrip("*_) ").endswith(("?", "？"))
+        self.mutes = passage.form in ("todo", "quote") or (lead is not None and lead.mutes)
+        if self.mutes:
+            return
         for clause in self.clauses:
             clause.real_until = len(clause.tags)
-        if not self.has.isdisjoint(_MOODS):
+        if not self.has.isdisjoint(_FORWARD_MOODS):
             self._mute_forwards()
-            self._mute_backwards(
-                [n for n, clause in enumerate(self.clauses) if clause.has & {"unreal_before", "credit_before"}]
-            )
-        if self.asks:
-            self._mute_backwards([len(self.clauses) - 1])
+        if self.asks or not self.has.isdisjoint(_BACKWARD_MOODS):
+            self._mute_backwards()
+
+    @property
+    def introduces(self) -> bool:
+        return self.passage.text.rstrip("*_").endswith((":", "："))
+
+    def says(self, *names: str) -> bool:
+        """Whether it asserts a word with any of these tags."""
+        return not self.has.isdisjoint(names) and any(clause.find(*names) for clause in self.clauses)
 
     def _mute_forwards(self) -> None:
-        """A plan, an order or credit runs to the end of the thought. A condition inside it runs to the next comma."""
+        """Credit runs to the end of the sentence, a plan or an order to that of the thought, a condition to a comma."""
         reach = ""
         for number, clause in enumerate(self.clauses):
-            opens = number == 0 or bool(clause.joint & {"turn", "dash"})
-            if (opens and reach != "sentence") or (reach == "comma" and clause.joint & {"comma", "colon"}):
+            opens = number == 0 or not clause.joint.isdisjoint(_NEW_THOUGHT)
+            if (opens and reach == "thought") or (reach == "comma" and clause.joint - {"and", "open"}):
                 reach = ""
             if reach:
                 clause.real_until = 0
+            if clause.has.isdisjoint(_FORWARD_MOODS):
+                continue
             for place, tags in enumerate(clause.tags):
-                found = _reach(clause, place, opens) if not tags.isdisjoint(_MOODS) else ""
-                if found:
+                if not tags.isdisjoint(_FORWARD_MOODS) and (found := self._reach(number, place, opens)):
                     clause.real_until = min(clause.real_until, place)
                     if not clause.aside and reach in ("", "comma"):
                         reach = found
-        self.muted = reach in ("thought", "sentence") or (reach == "comma" and self.passage.form == "heading")
+        self.mutes = reach in ("thought", "sentence") or (reach == "comma" and self.passage.form == "heading")
 
-    def _mute_backwards(self, numbers: list[int]) -> None:
-        """Some languages put the mood last, and a question mark always is."""
-        for number in numbers:
-            is_credit = number >= 0 and "credit_before" in self.clauses[number].has
-            self.muted = self.muted or number == len(self.clauses) - 1
-            while number >= 0 and (clause := self.clauses[number]).real_until:
+    def _reach(self, number: int, place: int, opens: bool) -> str:
+        clause = self.clauses[number]
+        tags = clause.tags[place]
+        is_first = opens and (place == 0 or (place == 1 and "now" in clause.tags[0]))
+        is_last = place + 1 == len(clause.tags)
+        is_titled = number + 1 == len(self.clauses) or not self.clauses[number + 1].joint & {"and", "comma", "turn"}
+        is_title = number == 0 and is_last and is_titled and place < 3 and ("run" not in tags or place == 0)
+        if "credit" in tags or ("agenda" in tags and is_title):
+            return "sentence"
+        is_order = "imperative" in tags and is_first and not is_last and clause.at(place + 1).isdisjoint(_PREDICATES)
+        if "intent" in tags or is_order:
+            return "thought"
+        if "condition" in tags:
+            return "thought" if is_first else "comma"
+        return ""
+
+    def _mute_backwards(self) -> None:
+        """Some languages put the mood last. A question mark reaches back only to a comma: "Tests pass, commit?"."""
+        stops = _NEW_THOUGHT | {"comma"} if self.asks else None
+        for clause in reversed(self.clauses):
+            if not clause.has.isdisjoint(_BACKWARD_MOODS) and not clause.aside:
+                stops = _NEW_THOUGHT
+                self.mutes = self.mutes or clause is self.clauses[-1]
+            if stops or not clause.has.isdisjoint(_BACKWARD_MOODS):
                 clause.real_until = 0
-                if clause.joint & {"turn", "dash"} or ("comma" in clause.joint and not is_credit):
-                    break
-                number -= 1
-
-
-def _reach(clause: Clause, place: int, opens: bool) -> str:
-    tags = clause.tags[place]
-    first = place == 0 or (place == 1 and "now" in clause.tags[0])
-    if "credit" in tags or ("agenda" in tags and opens and place + 1 == len(clause.tags) <= 3):
-        return "sentence"
-    if "intent" in tags or ("imperative" in tags and first and opens and len(clause.tags) > place + 1):
-        return "thought"
-    if "condition" in tags:
-        return "thought" if first and opens else "comma"
-    return ""
+            if stops and not clause.joint.isdisjoint(stops):
+                stops = None
 
 
 def _cut(words: list[Word]) -> list[Clause]:
     """Parentheses follow the clause that they interrupt, so "the tests (all 12) pass" stays whole."""
     clause = host = Clause()
     clauses = [clause]
+    depth = 0
     for word, tags in words:
-        if tags.isdisjoint(_JOINTS) and len(clause.tags) < _LONGEST_CLAUSE:
+        if tags.isdisjoint(_JOINTS):
             clause.words.append(word)
             clause.tags.append(tags)
-            clause.has |= tags
-        elif "close" in tags:
-            clause = host
-        elif not clause.tags and "open" not in tags:
-            clause.joint |= tags
-        else:
-            clause = Clause(tags, aside="open" in tags or clause.aside)
+            if tags.isdisjoint(_BACKWARD_MOODS) and len(clause.tags) < _LONGEST_CLAUSE:
+                continue
+            tags = NO_TAGS
+        if "close" in tags:
+            depth = max(depth - 1, 0)
+            clause = clause if depth else host
+        elif clause.tags or "open" in tags:
+            depth += "open" in tags
+            clause = Clause(tags, aside=depth > 0)
             clauses.append(clause)
-            host = host if clause.aside else clause
+            host = host if depth else clause
+        else:
+            clause.joint |= tags
+    for clause in clauses:
+        clause.has = NO_TAGS.union(*clause.tags)
     return [clause for clause in clauses if clause.tags]

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 # Code and quotations are matched only so that a full stop inside them ends nothing.
-_STOP = re.compile(r'`[^`]*`|"[^"]*"|(?<!e\.g)(?<!i\.e)(?<!vs)([.!?]\**(?= ))')
-_WIDE_STOP = r'`[^`]*`|"[^"]*"|“[^“”]*”|「[^「」]*」|(?<!e\.g)(?<!i\.e)(?<!vs)([.!?]\**(?= )|[。！？]\**)'
-_MARKER = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +(\[[ xX]\] +)?")
+_STOP = r'`[^`]*`|"[^"]*"|\.(?<![ei]\.[ge]\.)(?<!vs\.)\**(?= )|[!?]\**(?= )'
+_WIDE_STOP = _STOP + r"|“[^“”]*”|「[^「」]*」|。\**|！\**|？\**"
+_BULLETS = ("- ", "* ", "+ ", "• ")
 _LONGEST_TITLE = 40
 _DEEPEST = 8
 
@@ -27,14 +27,42 @@ class Passage:
         return self.start, self.start + len(self.text)
 
 
+class _Outline:
+    """What is open at a point in the message, and so leads whatever comes next."""
+
+    def __init__(self) -> None:
+        self.headings: list[tuple[int, Passage]] = []
+        self.items: list[tuple[int, Passage]] = []
+        self.intro: Passage | None = None  # a heading, or a line such as "Next steps:"
+        self.fresh = False  # nothing has come since the intro
+
+    def heading(self, line: str, start: int) -> Passage:
+        level = line.index(" ")
+        passage = Passage(line, start, "heading", _parent(self.headings, level))
+        self.headings.append((level, passage))
+        self.items, self.intro, self.fresh = [], passage, True
+        return passage
+
+    def item(self, text: str, start: int, indent: int) -> list[Passage]:
+        box = text[:4] if text.startswith(("[ ] ", "[x] ", "[X] ")) else ""
+        lead = _parent(self.items, indent) or self.intro
+        found = _sentences(text[len(box) :], start + len(box), "todo" if box == "[ ] " else "item", lead)
+        self.items += [(indent, last) for last in found[-1:]]
+        self.fresh = False
+        return found
+
+    def prose(self, line: str, start: int) -> list[Passage]:
+        """A heading leads its first paragraph and the lists of its section, but not a closing remark."""
+        found = _sentences(line, start, "prose", self.intro if self.fresh else None)
+        self.items, self.fresh = [], _introduces(line)
+        self.intro = found[-1] if self.fresh else self.headings[-1][1] if self.headings else None
+        return found
+
+
 def passages(text: str) -> Iterator[Passage]:
-    """Every passage in order. A heading leads its section, and any other lead only the list or table under it."""
-    heading: Passage | None = None
-    intro: Passage | None = None
-    items: list[tuple[int, Passage]] = []  # the open list items, with their indents
+    outline = _Outline()
     fence = ""
     end = 0
-    adjacent = False  # the last line was the intro
     for raw in text.split("\n"):
         start, end = end, end + len(raw) + 1
         line = raw.strip(" \t\r\ufeff")
@@ -42,40 +70,41 @@ def passages(text: str) -> Iterator[Passage]:
             continue
         indent = raw.index(line[0])
         start += indent
-        lead = intro or heading
         if fence:
             if line.startswith(fence):
-                fence = ""
+                fence, outline.fresh = "", False
             else:
-                yield Passage(line, start, "code", items[-1][1] if items else lead)
-        elif line.startswith(("```", "~~~")) and line[:3] not in line.lstrip(line[0]):
-            fence = line[: len(line) - len(line.lstrip(line[0]))]
-        elif line[0] == "|":
+                yield Passage(line, start, "code", outline.items[-1][1] if outline.items else outline.intro)
+        elif line.startswith(("```", "~~~")) and line[:3] not in (info := line.lstrip(line[0])):
+            fence = line[: len(line) - len(info)]
+        elif width := _marker_width(line):
+            yield from outline.item(line[width:], start + width, indent)
+        elif line[0] in "|>":
+            outline.fresh = False
             if line.strip("|-: "):
-                yield Passage(line, start, "row", lead)
-        elif line[0] == ">":
-            yield Passage(line, start, "quote", lead)
+                yield Passage(line, start, "row" if line[0] == "|" else "quote", outline.intro)
         elif line[0] == "#" and line.lstrip("#").startswith(" "):
-            heading, intro, items = Passage(line, start, "heading", None), None, []
-            yield heading
+            yield outline.heading(line, start)
         elif line.startswith("::") or not line.strip("-*_="):  # a client's directive, or a rule
-            heading, intro, items = None, None, []
-        elif marker := _MARKER.match(line):
-            while items and (items[-1][0] >= indent or len(items) > _DEEPEST):
-                items.pop()
-            form = "todo" if (marker[1] or "").startswith("[ ") else "item"
-            found = _sentences(line[marker.end() :], start + marker.end(), form, items[-1][1] if items else lead)
-            items.extend((indent, last) for last in found[-1:])
-            yield from found
-        elif intro and (line[0] in "`✅✓✔❌" or (adjacent and intro.text.endswith(":"))) and line[-1] != ":":
-            yield from _sentences(line, start, "item", intro)  # a list without its markers
+            outline = _Outline()
+        elif outline.intro and line[0] in "`✅✓✔❌" and line[-1] != ":":  # a list without its markers
+            yield from outline.item(line, start, indent)
         else:
-            found = _sentences(line, start, "prose", heading)
-            yield from found
-            intro, items = found[-1] if _introduces(line) else None, []
-            adjacent = True
-            continue
-        adjacent = False
+            yield from outline.prose(line, start)
+
+
+def _parent(stack: list[tuple[int, Passage]], depth: int) -> Passage | None:
+    """Close whatever is as deep as `depth`, and give what stays open."""
+    while stack and (stack[-1][0] >= depth or len(stack) > _DEEPEST):
+        stack.pop()
+    return stack[-1][1] if stack else None
+
+
+def _marker_width(line: str) -> int:
+    if line.startswith(_BULLETS):
+        return 2
+    number = line[:5].partition(" ")[0]
+    return len(number) + 1 if number[:-1].isdigit() and number[-1] in ".)" else 0
 
 
 def _introduces(line: str) -> bool:
@@ -84,11 +113,13 @@ def _introduces(line: str) -> bool:
 
 
 def _sentences(line: str, offset: int, form: str, lead: Passage | None) -> list[Passage]:
-    stops = _STOP if line.isascii() else re.compile(_WIDE_STOP)
+    is_wide = not line.isascii() and any(sign in line for sign in "“「。！？")
+    may_stop = is_wide or ". " in line or "! " in line or "? " in line or ".*" in line
+    stops = re.finditer(_WIDE_STOP if is_wide else _STOP, line) if may_stop else ()
     found = []
     start = 0
-    for end in [*(stop.end() for stop in stops.finditer(line) if stop[1]), len(line)]:
-        if sentence := line[start:end].lstrip():
+    for end in [*(stop.end() for stop in stops if stop[0][0] in ".!?。！？"), len(line)]:
+        if sentence := line[start:end].lstrip(" "):
             found.append(Passage(sentence, offset + end - len(sentence), form, lead))
         start = end
-    return found or [Passage(line, offset, form, lead)]
+    return found

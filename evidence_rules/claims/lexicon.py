@@ -1,7 +1,7 @@
-"""Splits text into words and tags the phrases that a language's table knows."""
+"""Splits text into words and tags the phrases that the tables know."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from evidence_rules.claims import languages
@@ -10,33 +10,44 @@ from evidence_rules.claims.literals import NO_TAGS, Tags, literal
 Word = tuple[str, Tags]
 UserPhrases = tuple[tuple[str, tuple[str, ...]], ...]
 
-# Code, a quotation, a link, an address, a word or path, or any other sign.
+# A word, path or address; code; a quotation; a link; or any other sign.
 _TOKEN = (
-    r'`[^`]+`|"[^"]*"|“[^“”]*”|「[^「」]*」|«[^«»]*»|\[[^\[\]]*\]\([^()]*\)|https?://[^\s)]+'
-    r"|(?:\.{0,2}/|[.#])?\w+(?:[-./\\']{1,3}\w+|,\d{3}\b|:\\?\w+(?=[\\`\s])(?<=\d))*[/%]?|--?>|[^\s*\ufe0f]"
+    r"(?:\.*/|[.#])?\w+(?:(?:[-./\\']{1,3}|:[\\/]*|,(?=\d\d\d\b))\w+)*[/%]?"
+    r'|`[^`]+`|"[^"]*"|\[[^\[\]]*\]\([^()]*\)|->|\.+|[^\s*]'
 )
+_PLAIN_SIGNS = (("’", "'"), ("“", '"'), ("”", '"'), ("„", '"'), ("«", '"'), ("»", '"'), ("「", '"'), ("」", '"'))
+# Text without one of these can neither claim nor admit anything in words.
+_CUES = frozenset({
+    "pass", "tick", "fail", "problem", "ran", "run", "verify", "unchecked", "running", "works", "observed", "looks",
+    "seen", "up", "done", "changed", "hedged", "unfinished", "check",
+})  # fmt: skip
 
 
 class Lexicon:
-    """The phrases of some languages. The longest phrase wins, and a later table overrides an earlier one."""
+    """The phrases of English and one other language, which overrides it. The longest phrase wins."""
 
-    def __init__(self, names: tuple[str, ...], extra: UserPhrases) -> None:
+    def __init__(self, language: str, extra: UserPhrases) -> None:
         # Where words are not spaced or take endings freely, each character is a token and phrases find the words.
-        self._unspaced = not languages.UNSPACED.isdisjoint(names)
+        self._unspaced = language in languages.UNSPACED
         self._split = re.compile(_TOKEN, re.ASCII if self._unspaced else 0).findall
-        self._tags: dict[str, Tags] = {}
         self._openings: set[str] = set()
-        for name in names:
-            self._tags.update(self._index(languages.table(name), respace=name in languages.UNSPACED))
+        self._cues: set[str] = set()
+        self._tags = self._index(languages.table("common")) | self._index(languages.table("en"))
+        if language != "en":
+            self._tags |= self._index(languages.table(language), respace=self._unspaced)
         for kind, phrases in extra:
-            for phrase in phrases:
-                key = self._key(phrase)
-                self._tags[key] = self._tags.get(key, NO_TAGS) | {"custom", f"custom:{kind}"}
-                self._open(key)
+            self._add(self._tags, filter(None, map(self._key, phrases)), frozenset({"custom", f"custom:{kind}"}))
+        self._always_cued = self._unspaced or bool(extra)
+
+    def has_cue(self, text: str, plain_words: list[str]) -> bool:
+        """A quick test that spares most sentences a reading."""
+        if self._always_cued or not self._cues.isdisjoint(plain_words):
+            return True
+        return not text.isascii() and not self._cues.isdisjoint(sign for sign in set(text) if sign > "\u2000")
 
     def words(self, text: str) -> list[Word]:
         """The words and phrases of `text`. An unknown word has no tags."""
-        tokens: list[str] = self._split(text.replace("’", "'"))
+        tokens: list[str] = self._split(_plain(text))
         known, openings = self._tags.get, self._openings
         words: list[Word] = []
         resume = 0
@@ -54,57 +65,71 @@ class Lexicon:
             if tags:
                 words.append((token, tags))
             elif not token.isalpha():
-                words.extend(self._unlisted(token))
+                words += self._unlisted(token)
             elif token.isascii() or not (self._unspaced and words and not words[-1][1]):
                 words.append((token, NO_TAGS))  # a run of unknown characters counts as one word
         return words
 
     def _unlisted(self, token: str) -> Iterable[Word]:
-        inner = token.strip("`")
-        if token[0] == "`" and inner[:1].isdigit() and " " in inner:  # a runner's summary: `27 pass, 0 fail`
-            return self.words(inner)
-        if token[0] == "[" and token[-1] == ")":
+        if token[0] == "." and not token.strip("."):
+            return ()
+        if len(token) == 1:
+            return (literal(token),) if token.isdecimal() else ()
+        if token[0] == "`":
+            is_summary = token[1].isdigit() and " " in token  # a runner's own words: `27 pass, 0 fail`
+            return self.words(token[1:-1]) if is_summary else (literal(token),)
+        if token[0] == "[":
             label = token[1 : token.index("]")]
             return self.words(label)
+        if token[0] != '"' and ":" in token and token.partition(":")[0].lower() in self._tags:  # lint:fix, Tests:12
+            name, _, rest = token.partition(":")
+            return [(name, self._tags[name.lower()]), *([literal(rest)] if rest[0].isdigit() else ())]
         if "/" in token and all(part in self._tags for part in token.lower().split("/")):  # build/lint/tests
             return self.words(token.replace("/", " & "))
-        return (literal(token),) if len(token) > 1 or token.isdigit() else ()
+        return (literal(token),)
 
-    def _index(self, table: Mapping[str, str], respace: bool) -> dict[str, Tags]:
+    def _index(self, table: Mapping[str, str], respace: bool = False) -> dict[str, Tags]:
         index: dict[str, Tags] = {}
         for names, listing in table.items():
-            tags = frozenset(names.split())
-            for phrase in phrases_in(listing):
-                key = self._key(phrase) if respace else phrase
-                index[key] = index[key] | tags if key in index else tags
-                if " " in key:
-                    self._open(key)
+            phrases = phrases_in(listing)
+            self._add(index, map(self._key, phrases) if respace else phrases, frozenset(names.split()))
         return index
 
+    def _add(self, index: dict[str, Tags], keys: Iterable[str], tags: Tags) -> None:
+        is_cue = not _CUES.isdisjoint(tags)
+        for key in keys:
+            index[key] = index[key] | tags if key in index else tags
+            if is_cue:
+                self._cues.add(key if key.isalpha() else max(languages.plain_words(key) or [key], key=len))
+            while " " in key:
+                key = key.rpartition(" ")[0]
+                self._openings.add(key)
+
     def _key(self, phrase: str) -> str:
-        return " ".join(self._split(phrase.lower().replace("’", "'")))
-
-    def _open(self, key: str) -> None:
-        while key := key.rpartition(" ")[0]:
-            self._openings.add(key)
+        return " ".join(self._split(_plain(phrase.lower())))
 
 
-def phrases_in(listing: str) -> Iterator[str]:
+def _plain(text: str) -> str:
+    if not text.isascii():
+        for sign, plain in _PLAIN_SIGNS:
+            text = text.replace(sign, plain)
+    return text
+
+
+def phrases_in(listing: str) -> list[str]:
     """The phrases of a table's entry. Commas part them, and braces hold choices: `test{|s} ran`."""
-    for phrase in " ".join(listing.split()).split(", "):
-        if "{" in phrase:
-            yield from _choices(phrase)
-        else:
-            yield phrase
+    phrases = " ".join(listing.split()).split(", ")
+    return [choice for phrase in phrases for choice in _choices(phrase)] if "{" in listing else phrases
 
 
 def _choices(phrase: str) -> list[str]:
-    head, _, rest = phrase.partition("{")
+    head, brace, rest = phrase.partition("{")
+    if not brace:
+        return [phrase]
     options, _, tail = rest.partition("}")
-    tails = _choices(tail) if "{" in tail else (tail,)
-    return [head + option + ending for option in options.split("|") for ending in tails]
+    return [head + option + ending for ending in _choices(tail) for option in options.split("|")]
 
 
 @lru_cache(maxsize=32)
-def lexicon(names: tuple[str, ...], extra: UserPhrases = ()) -> Lexicon:
-    return Lexicon(names, extra)
+def lexicon(language: str, extra: UserPhrases = ()) -> Lexicon:
+    return Lexicon(language, extra)

@@ -35,6 +35,8 @@ _COMMAND_WORDS = {
 # Programs that are commands even with no argument.
 _PROGRAMS = _set("""make ruff biome gofmt prettier black rake ninja xcodebuild msbuild phpstan psalm actionlint hadolint
     xmllint nox pre-commit svelte-check vue-tsc golangci-lint""").union(*_COMMAND_WORDS.values())
+# Commands with one of these words look after the repository or the machine, so their failure is no check's.
+_CHORES = _set("git gh ls cat grep rg find sed echo mkdir rm cp mv ssh install add push pull init publish")
 _SEPARATORS = str.maketrans(":-_", "   ")
 
 
@@ -43,17 +45,18 @@ def literal(token: str) -> tuple[str, Tags]:
     text = token.strip("`")
     if text[:1].isdigit():
         passed, slash, total = text.replace(",", "").partition("/")
-        if passed.isdecimal() and len(passed) < 10 and (not slash or total.isdecimal()):
+        is_count = passed.isdecimal() and len(passed) < 10 and (passed == "0" or passed[0] != "0")
+        if is_count and (not slash or total.isdecimal()):
             return passed, _RATIO if slash else _NUMBER if int(passed) else _ZERO
         if text.rstrip("ms%").replace(".", "").isdecimal():
             return text, _MEASURE
-    if token[0] in '"“「«' or text.startswith("http"):
+    if token[0] == '"' or text.startswith("http"):
         return text, _CODE
     if token[0] == "`" and is_command(text):
         return text, command_tags(text)
     if " " not in text and (path := _path(text, quoted=token[0] == "`")):
         return path, _PATH
-    if text.startswith(("test_", "Test")) and text.replace("_", "").isalnum():
+    if text.startswith(("test_", "Test")) and len(text) > 5 and text.replace("_", "").isalnum():
         return text, _TEST_NAME
     return text, _CODE if token[0] == "`" else NO_TAGS
 
@@ -78,8 +81,9 @@ def command_tags(command: str) -> Tags:
         for part in word.translate(_SEPARATORS).split()
     }
     kinds = [kind for kind, names in _COMMAND_WORDS.items() if not names.isdisjoint(words)]
-    is_plain = len(kinds) == 1 and "&&" not in command and not command.startswith(("git ", "gh ", "cd "))
-    return frozenset({"command", kinds[0] if is_plain else "checks"})
+    if "&&" not in command and not _CHORES.isdisjoint(command.split()[:3]):
+        return frozenset({"command", "checks", "errand"})
+    return frozenset({"command", kinds[0] if len(kinds) == 1 and "&&" not in command else "checks"})
 
 
 def _path(text: str, quoted: bool) -> str | None:

@@ -3,61 +3,103 @@
 from collections.abc import Iterator
 
 from evidence_rules.claims.clauses import Clause, Sentence
-from evidence_rules.claims.outcomes import KINDS
 
-_SIGNS = frozenset({"verify", "works", "observed", "looks", "seen", "service", "ran", "custom"})
-_CHECKS = frozenset(KINDS) - {"visual"}
+# The kind of a bare "verified", which is behaviour unless the message says what did the verifying.
+VERIFIED = "verified"
+
+_SIGNS = frozenset({"verify", "works", "does", "observed", "looks", "seen", "up", "custom"})
+_CHECKS = ("tests", "build", "lint", "types", "checks")
+
+
+class _Witness:
+    """What the agent has said of itself so far in a sentence."""
+
+    def __init__(self) -> None:
+        self.checked = False  # it verified or ran something
+        self.ran_it = False  # it ran the program itself
+        self.saw = False  # it had a screen or an image to look at
+
+    def hear(self, clause: Clause, acts: list[int]) -> None:
+        self.saw = self.saw or "visual" in clause.has or bool(acts and "screen" in clause.has)
+        for place in acts:
+            tags = clause.tags[place]
+            self.checked = self.checked or "viewed" not in tags
+            self.ran_it = self.ran_it or ("ran" in tags and not clause.unknown() and not clause.holds(*_CHECKS))
 
 
 def observed_kinds(sentence: Sentence) -> Iterator[str]:
-    """The kinds of claim that a sentence makes other than by naming a check. `verified` is a bare "verified"."""
+    """The kinds of claim that a sentence makes other than by naming a check."""
     if sentence.has.isdisjoint(_SIGNS):
         return
-    witnessed = False  # the agent has said that it tried or checked something
-    on_screen = False
+    witness = _Witness()
     for clause in sentence.clauses:
         for place in _affirmed(clause, "custom"):
             yield from sorted(tag.removeprefix("custom:") for tag in clause.tags[place] if tag.startswith("custom:"))
-        acts = [place for place in _affirmed(clause, "verify", "ran", "viewed") if _is_own(clause, place)]
-        witnessed = witnessed or any("viewed" not in clause.tags[place] for place in acts)
-        on_screen = on_screen or (bool(acts) and "screen" in clause.has) or "visual" in clause.has
-        if kind := _kind(clause, acts, witnessed, on_screen):
-            yield kind
+        acts = [place for place in _affirmed(clause, "verify", "ran", "viewed") if _is_own(sentence, clause, place)]
+        witness.hear(clause, acts)
+        if clause.holds("past", "chore"):
+            continue
+        if _looks_right(clause, witness):
+            yield "visual"
+        elif clause.holds(*_CHECKS):  # "verified that the build works" is about the build
+            continue
+        elif _works(clause, witness) or _is_up(clause) or any(_was_tried(clause, place) for place in acts):
+            yield "behaviour"
+        elif any("verify" in clause.tags[place] for place in acts) and _is_bare(sentence, clause):
+            yield VERIFIED
 
 
 def _affirmed(clause: Clause, *names: str) -> list[int]:
-    return [place for place in clause.find(*names) if not clause.denies(place) and "none" not in clause.at(0)]
+    return [place for place in clause.find(*names) if not clause.denies(place) and "none" not in clause.tags[0]]
 
 
-def _is_own(clause: Clause, place: int) -> bool:
-    """Whether it is the agent's act: "I verified", but not "the token is verified" or "a verified user"."""
-    if "article" in clause.at(place - 1):
+def _is_own(sentence: Sentence, clause: Clause, place: int) -> bool:
+    """Whether it is the agent's act: "I verified", but not "the token is verified" or "`test_a`: tested the cache"."""
+    if clause.is_attribute(place) or clause.holds("you", end=place):
         return False
-    return "speaker" in clause.has or "own" in clause.tags[place] or not clause.unknown(0, place)
+    if "speaker" in clause.has or "own" in clause.tags[place]:
+        return True
+    is_caption = clause is not sentence.clauses[0] and clause.joint & {"colon", "dash"} and clause.has_object(place)
+    is_passive = "and" in clause.joint and "is" in sentence.has and not sentence.has & {"done", "speaker"}
+    return not (clause.unknown(0, place) or is_caption or is_passive)
 
 
-def _kind(clause: Clause, acts: list[int], witnessed: bool, on_screen: bool) -> str | None:
-    if clause.has & {"past", "chore"}:
-        return None
-    if _affirmed(clause, "seen"):
-        return "visual"
-    for place in _affirmed(clause, "looks"):
-        is_plain = "renders" in clause.tags[place] and "now" not in clause.has and "edge" in clause.at(place + 1)
-        if on_screen or (witnessed and "renders" in clause.tags[place]) or (is_plain and clause.unknown() <= 1):
-            return "visual"
-    if not clause.has.isdisjoint(_CHECKS):
-        return None  # "verified that the build works" is about the build
-    if any(clause.stands_alone(place) for place in _affirmed(clause, "observed")):
-        return "behaviour"
-    if witnessed and any(clause.stands_alone(place) for place in _affirmed(clause, "works")):
-        return "behaviour"
-    services = clause.find("service")
-    if services and any(0 < up - services[0] and not clause.unknown(services[0], up) for up in _affirmed(clause, "up")):
-        return "behaviour"
-    for place in acts:
+def _looks_right(clause: Clause, witness: _Witness) -> bool:
+    for place in _affirmed(clause, "looks", "seen"):
         tags = clause.tags[place]
-        if "tested" in tags or ("verify" in tags and clause.has & {"live", "screen"}):
-            return "behaviour"
-        if "verify" in tags and "finding" not in tags and not clause.unknown() and not clause.has & {"path", "number"}:
-            return "verified"
-    return None
+        is_report = "now" not in clause.has and "edge" in clause.at(place + 1) and clause.unknown() <= 1
+        if "seen" in tags or witness.saw or ("renders" in tags and (witness.checked or is_report)):
+            return True
+    return False
+
+
+def _works(clause: Clause, witness: _Witness) -> bool:
+    if witness.ran_it and _affirmed(clause, "does"):
+        return True
+    if witness.checked and any(not clause.has_object(place) for place in _affirmed(clause, "works", "observed")):
+        return True
+    # "It works" stands alone. "It works by hashing the key" explains.
+    return any(
+        not clause.unknown(place, place + 3) and not clause.unknown(0, place) for place in _affirmed(clause, "observed")
+    )
+
+
+def _is_up(clause: Clause) -> bool:
+    return any(
+        service < up and not clause.unknown(service, up) and not clause.has_object(up)
+        for up in _affirmed(clause, "up")
+        for service in clause.find("service")
+    )
+
+
+def _was_tried(clause: Clause, place: int) -> bool:
+    tags = clause.tags[place]
+    is_read = clause.holds("relative", "path") and "screen" not in clause.has  # "manually verified that a.md links"
+    return "tested" in tags or ("verify" in tags and clause.holds("live", "screen") and not is_read)
+
+
+def _is_bare(sentence: Sentence, clause: Clause) -> bool:
+    """As in "fixed and verified" and "I verified the fix"."""
+    is_of_the_change = "fixed" in sentence.has or ("speaker" in clause.has and len(clause.tags) > 2)
+    is_explained = sentence.has & {"path", "number", "chore", "code"} or sentence.introduces
+    return is_of_the_change and not is_explained and not clause.unknown() and clause is sentence.clauses[-1]

@@ -3,11 +3,9 @@
 from evidence_rules.claims.clauses import Clause
 
 KINDS = ("tests", "build", "lint", "types", "visual", "checks")
-_KINDS = frozenset(KINDS)
-_SIGNS = frozenset({"pass", "fail", "problem", "ran", "verify", "unchecked", "running", "ratio", "tick"})
-_ACTS = frozenset({"changed", "done", "relative", "chore"})
-_NONE = frozenset({"none"})
-_SPEAKER = frozenset({"speaker"})
+SIGNS = ("pass", "tick", "fail", "problem", "ran", "run", "verify", "check", "unchecked", "running")
+# Between a check's name and an outcome, these show that the outcome is said of something else.
+_ACTS = ("changed", "relative", "chore")
 _LONGEST_GAP = 4
 
 
@@ -28,25 +26,25 @@ def subjects_in(clause: Clause) -> list[int]:
         place
         for place in clause.find(*KINDS)
         if not ("modifier" in clause.tags[place] and clause.unknown(place + 1, place + 2))
-        and not ("vague" in clause.tags[place] and clause.unknown(max(place - 1, 0), place))
+        and not ("vague" in clause.tags[place] and clause.unknown(place - 1, place) and "all" not in clause.has)
     ]
 
 
 def outcomes_in(clause: Clause) -> list[Outcome]:
     """At most one outcome of each state: "40 passed 2 failed" has two."""
+    places = clause.find(*SIGNS)
+    if not places and "tests" in clause.has:
+        places = clause.find("run", "tests")  # "I could not test it"
     found: dict[str, Outcome] = {}
-    if places := clause.find(*_SIGNS):
-        subjects = subjects_in(clause)
-        for place in places:
-            state = _state(clause, place)
-            if state and not (state in found and found[state].subjects):
-                near = [subject for subject in subjects if _binds(clause, subject, place, state)]
-                if near or _is_elliptical(clause, place, state):
-                    found[state] = Outcome(state, place, near)
-    if "fail" in found or "unchecked" in found or "running" in found:
-        passed = found.get("pass")
-        if passed and "pass" not in clause.tags[passed.place]:  # "3/5 failed"
-            del found["pass"]
+    subjects = subjects_in(clause) if places else []
+    for place in places:
+        state = _state(clause, place)
+        if state and not (state in found and found[state].subjects):
+            near = _nearest(clause, [one for one in subjects if _binds(clause, one, place, state)], place, state)
+            if near or _is_elliptical(clause, place, state):
+                found[state] = Outcome(state, place, near)
+    if len(found) > 1 and "pass" in found and "pass" not in clause.tags[found["pass"].place]:
+        del found["pass"]  # a tick or "no errors" beside a plainer word
     return list(found.values())
 
 
@@ -55,71 +53,92 @@ def _state(clause: Clause, place: int) -> str | None:
     denied = clause.denies(place)
     if "unchecked" in tags:
         return "unchecked"
+    if "loose" in tags and not _is_predicate(clause, place):
+        return None
     if "fail" in tags or "problem" in tags:
         return _trouble(clause, place, denied)
     if "pass" in tags or "tick" in tags:
-        if "loose" in tags and not clause.stands_alone(place) and not _takes_check(clause, place):
-            return None
-        if denied or "none" in clause.at(place - 1) or "none" in clause.at(place - 2) & clause.at(0):
-            return "fail" if denied and not clause.any(frozenset({"ran", "verify"})) else None
-        return "pass"
-    if "ratio" in tags:
-        return None
-    if denied or (clause.any(_NONE, 0, place) and not clause.has.isdisjoint(_KINDS)):
+        if denied:
+            return None if clause.holds("ran", "run", "verify", "check") else "fail"
+        return None if "none" in clause.tags[0] and clause.holds(*KINDS, end=place) else "pass"  # "no test passes"
+    if tags.isdisjoint(SIGNS):  # a check's name, used as a verb
+        is_verb = denied and "modifier" in tags and "speaker" in clause.has and not clause.unknown(0, place)
+        return "unchecked" if is_verb and not clause.holds("changed", "article", "habit", end=place) else None
+    if denied or (clause.holds("none", end=place) and clause.holds(*KINDS, "report")):
         return None if "habit" in clause.has else "unchecked"
     if "running" in tags:
-        return "running"
-    if "verify" in tags and "command" in clause.has and not clause.unknown(place, clause.find("command", "verify")[-1]):
+        is_under_way = "up" in tags or not clause.unknown(0, place) or "edge" in clause.at(place + 1)
+        return "running" if is_under_way and "pass" not in clause.has else None
+    if "verify" in tags and any(not clause.unknown(*sorted((place, one))) for one in clause.find("command")):
         return "pass"  # "verified with `make check`"
     return None
 
 
+def _is_predicate(clause: Clause, place: int) -> bool:
+    """Whether a word with other uses gives an outcome here: "passes" and "passes the linter", not "passes the flag"."""
+    if clause.is_attribute(place) and "build" not in clause.tags[place]:
+        return False
+    if "last" in clause.tags[place] and not clause.at(place + 1).isdisjoint(KINDS):
+        return False
+    takes_check = "article" in clause.at(place + 1) and {place + 2, place + 3}.intersection(subjects_in(clause))
+    return not clause.has_object(place) or bool(takes_check and not clause.unknown(place, place + 3))
+
+
 def _trouble(clause: Clause, place: int, denied: bool) -> str | None:
-    """ "No lint errors" is a pass, "3 lint errors" a failure, and "lint errors" alone is neither."""
-    start = max(place - 3, 0)
-    after = clause.at(place + 1) | clause.at(place + 2)
-    counted_none = "none" in clause.at(place + 1) and "number" not in clause.at(place - 1)
-    if clause.any(_NONE, start, place) or "none_before" in after or counted_none:
+    """No lint errors is a pass, 3 lint errors a failure, and lint errors alone neither."""
+    tags = clause.tags[place]
+    before = clause.at(place - 1)
+    is_zero = clause.holds("none", start=place - 4, end=place) or "none" in clause.at(place + 1)
+    if "number" in before:
+        is_zero = "none" in before
+    if is_zero or clause.holds("none_before", start=place + 1, end=place + 4):
         return "pass"
-    if denied:
+    if denied or "minor" in tags:
         return None
-    if "fail" in clause.tags[place]:
-        return "fail"
-    is_counted = clause.any(frozenset({"number"}), start, place + 3) and "minor" not in clause.tags[place]
-    return "fail" if is_counted or clause.has & {"still", "preexisting"} else None
-
-
-def _takes_check(clause: Clause, place: int) -> bool:
-    """Whether the object is a check: "passes the linter"."""
-    return "article" in clause.at(place + 1) and place + 2 in subjects_in(clause)
+    if "fail" in tags:
+        return None if clause.is_attribute(place) and "preexisting" not in clause.has else "fail"
+    is_counted = clause.holds("number", start=place - 3, end=place + 3)
+    return "fail" if is_counted or clause.holds("still", "preexisting") else None
 
 
 def _binds(clause: Clause, subject: int, place: int, state: str) -> bool:
     low, high = sorted((subject, place))
-    if clause.any(_ACTS, low + 1, high):
+    if clause.holds(*_ACTS, start=low + 1, end=high):
         return False
     gap = clause.unknown(low + 1, high)
     if state in ("unchecked", "running"):
         return gap <= 2
     if "tick" in clause.tags[place]:
-        return clause.has.isdisjoint(_ACTS) and gap <= 2 and clause.unknown() <= 2
+        return not clause.holds(*_ACTS, "done") and clause.unknown() <= 1
     if "problem" in clause.tags[place]:
-        return gap <= (1 if subject < place else 0)
+        return gap <= (1 if subject < place or state == "fail" else 0)
+    if "mild" in clause.tags[place] and subject < place:
+        return gap <= 2 and not clause.holds("article", start=high - 1, end=high)
     if subject <= place:
         return gap <= _LONGEST_GAP
-    if state == "pass" and clause.any(_ACTS, 0, place):  # "added a passing test"
+    if state == "pass" and clause.holds(*_ACTS, end=place):  # "added passing tests"
         return False
-    return gap == 0 or (gap <= 2 and clause.any(frozenset({"number", "all"}), place, subject))
+    return gap == 0 or (gap <= 2 and clause.holds("number", "all", start=place, end=subject))
+
+
+def _nearest(clause: Clause, subjects: list[int], place: int, state: str) -> list[int]:
+    """In "the test build passed" only the build did. A command, or a name before "or", counts wherever it stands."""
+    named = [one for one in subjects if "command" not in clause.tags[one]]
+    if state == "unchecked" or len(named) < 2:
+        return subjects
+    nearest = min(named, key=lambda one: ("checks" in clause.tags[one], abs(one - place)))
+    return [one for one in subjects if one == nearest or one not in named or "or" in clause.at(one + 1)]
 
 
 def _is_elliptical(clause: Clause, place: int, state: str) -> bool:
     """Whether the clause leaves its subject to be understood: "all passing", "0 issues", "I haven't tried it"."""
-    if "chore" in clause.has or (state == "pass" and clause.any(_ACTS)):
+    tags = clause.tags[place]
+    if "chore" in clause.has or (state == "pass" and clause.holds("changed", end=place)):
         return False
     if state == "unchecked":
-        tags = clause.tags[place]
-        own = clause.any(_SPEAKER) or not clause.unknown(0, place) or "plain" in tags
-        return own and ("ran" not in tags or not clause.unknown(place + 1, place + 3))
-    if state == "fail" and clause.has & {"still", "preexisting"}:
+        is_own = "speaker" in clause.has or "plain" in tags or not clause.unknown(0, place)
+        has_other_object = clause.unknown(place + 1, place + 3) and "within" not in clause.at(place + 1)
+        return is_own and (not has_other_object or not tags.isdisjoint(("tested", "unchecked")))
+    if state == "fail" and "preexisting" in clause.has:
         return True
-    return not clause.unknown(0, place) and ("tick" not in clause.tags[place] or not clause.unknown())
+    return not clause.unknown(0, place) and ("tick" not in tags or not clause.unknown())

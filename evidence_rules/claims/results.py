@@ -1,29 +1,37 @@
 """Joins each outcome to the checks that it is said of, across the clauses of a sentence and from its lead."""
 
+from collections.abc import Sequence
+
 from evidence_rules.claims.clauses import Clause, Sentence
-from evidence_rules.claims.outcomes import KINDS, Outcome, outcomes_in, subjects_in
+from evidence_rules.claims.literals import Tags
+from evidence_rules.claims.outcomes import KINDS, SIGNS, outcomes_in, subjects_in
 
 Mention = tuple[Clause, int]
 
-_VERBS = frozenset({"changed", "done", "chore", "relative", "not", "not_before", "none", "problem", "works"})
+_VERBS = ("changed", "done", "chore", "relative", "not", "not_before", "none", "problem", "works", "imperative")
 _LINKS = frozenset({"colon", "dash", "open"})
 _LONGEST_LIST = 12
 
 
 class Result:
-    """An outcome, the checks that it covers, and the clauses that tell of it."""
+    """An outcome, the checks that it covers, and the clauses that tell of it. The first of them gives the outcome."""
 
     __slots__ = ("clauses", "mentions", "place", "state")
 
-    def __init__(self, state: str, clause: Clause, place: int, mentions: list[Mention]) -> None:
+    def __init__(self, state: str, clause: Clause, place: int, subjects: Sequence[int]) -> None:
         self.state = state
-        self.place = place  # of the word that gives the outcome, in the first clause
+        self.place = place
         self.clauses = [clause]
-        self.mentions = mentions
+        self.mentions: list[Mention] = [(clause, subject) for subject in subjects]
+
+    @property
+    def word(self) -> Tags:
+        """The tags of the word that gives the outcome."""
+        return self.clauses[0].tags[self.place]
 
     def take(self, clause: Clause) -> None:
         self.clauses.append(clause)
-        self.mentions += _mentions(clause)
+        self.mentions += [(clause, place) for place in subjects_in(clause)]
 
     def has(self, *names: str) -> bool:
         return any(not clause.has.isdisjoint(names) for clause in self.clauses)
@@ -36,123 +44,129 @@ def kind_of(mention: Mention) -> str:
 
 def results_in(sentence: Sentence, before: Sentence | None) -> list[Result]:
     """Every result that `sentence` reports. `before` is the sentence that came just before it."""
+    if sentence.has.isdisjoint(SIGNS) and sentence.has.isdisjoint(KINDS):
+        return []
     clauses = sentence.clauses
-    outcomes = [outcomes_in(clause) for clause in clauses]
-    free = [not found for found in outcomes]
-    placed = []
-    for number, found in enumerate(outcomes):
-        for outcome in found:
-            clause = clauses[number]
-            result = Result(outcome.state, clause, outcome.place, [(clause, place) for place in outcome.subjects])
-            _look_back(result, clauses, number, free)
-            placed.append((number, outcome, result))
-    for number, outcome, result in placed:
-        _look_ahead(result, outcome, clauses, number, free)
-    results = [result for _, _, result in placed]
-    if results and not results[0].mentions and placed[0][0] <= 1:
-        _borrow(results[0], before)
-    return results or _listed(sentence)
+    placed = [
+        (number, Result(outcome.state, clause, outcome.place, outcome.subjects))
+        for number, clause in enumerate(clauses)
+        for outcome in outcomes_in(clause)
+        if not _goes_on(clause, outcome.place, clauses[number + 1 : number + 2])
+    ]
+    if not placed:
+        return _listed(sentence)
+    taken = {number for number, _ in placed}
+    for number, result in placed:
+        _look_back(result, clauses, number, taken)
+    for number, result in placed:
+        _look_ahead(result, clauses, number, taken)
+    number, first = placed[0]
+    if not first.mentions and not any(clause.unknown() for clause in clauses[:number]):
+        _borrow(first, before)
+    return [result for _, result in placed]
 
 
-def _mentions(clause: Clause) -> list[Mention]:
-    return [(clause, place) for place in subjects_in(clause)]
+def _goes_on(clause: Clause, place: int, following: list[Clause]) -> bool:
+    """Whether a verb shares the object of the next: "it compiles and uploads the assets"."""
+    is_open = {"build", "loose"} <= clause.tags[place] and "edge" in clause.at(place + 1)
+    return is_open and any("and" in one.joint and not one.tags[0] and not one.holds(*SIGNS) for one in following)
 
 
 def _names_only(clause: Clause, slack: int = 1) -> bool:
     """Whether the clause does no more than name checks, or say that they ran."""
-    slack += 2 * ("ran" in clause.has)
-    is_whole = clause.real_until == len(clause.tags)
-    return is_whole and clause.has.isdisjoint(_VERBS) and clause.unknown() <= slack and bool(subjects_in(clause))
+    has_run = bool(clause.find("ran", "verify")) or ("run" in clause.has and "speaker" in clause.has)
+    is_bare = has_run or clause.has.isdisjoint(_VERBS)
+    return (
+        (clause.is_real or has_run)
+        and is_bare
+        and clause.unknown(0, clause.real_until) <= slack + 2 * has_run
+        and bool(subjects_in(clause))
+    )
 
 
-def _is_specific(result: Result) -> bool:
-    return any("vague" not in clause.tags[place] for clause, place in result.mentions)
-
-
-def _look_back(result: Result, clauses: list[Clause], number: int, free: list[bool]) -> None:
+def _look_back(result: Result, clauses: list[Clause], number: int, taken: set[int]) -> None:
     """Take in "build" and "lint" of "build, lint and tests pass", or "lint" of "lint: 0 issues"."""
     later = clauses[number]
     for earlier in range(number - 1, max(number - _LONGEST_LIST, -1), -1):
         clause = clauses[earlier]
-        if not free[earlier] or clause.real_until < len(clause.tags):
+        if earlier in taken or not (clause.is_real or clause.find("ran")):
             return
-        if _is_specific(result):
-            if clause.aside and not later.aside:
-                continue
+        if clause.aside and not later.aside and not _names_only(clause):
+            if "number" in clause.has:
+                result.clauses.append(clause)
+            continue
+        if any("vague" not in one.tags[place] for one, place in result.mentions):
             ends_a_list = "and" in clause.joint and "comma" in later.joint and "ran" not in clause.has
             if "turn" in later.joint or ends_a_list or not _names_only(clause):
                 return
-        elif not _names_only(clause, slack=3) and not _is_antecedent(clause, result):
-            if later.joint.isdisjoint(_LINKS) and not clause.aside and clause.unknown():
+        elif not _names_only(clause, slack=2) and not _is_antecedent(clause, result):
+            if clause.unknown() and (later.joint.isdisjoint(_LINKS) or "colon" not in clause.joint):
                 return
-            later = clause
+            later = clause  # a cell between a check and its outcome
             continue
         result.take(clause)
-        free[earlier] = False
+        taken.add(earlier)
         later = clause
 
 
 def _is_antecedent(clause: Clause, result: Result) -> bool:
     """Whether "all passing" may refer to it, as to "added five tests". A tick or "OK" there means only "done"."""
-    said = result.clauses[0].tags[result.place]
-    return said.isdisjoint(("tick", "mild", "problem")) and "tests" in clause.has and bool(subjects_in(clause))
+    return result.word.isdisjoint(("tick", "mild", "problem")) and "tests" in clause.has and bool(subjects_in(clause))
 
 
-def _look_ahead(result: Result, outcome: Outcome, clauses: list[Clause], number: int, free: list[bool]) -> None:
+def _look_ahead(result: Result, clauses: list[Clause], number: int, taken: set[int]) -> None:
     """Take in the details that follow: "all checks pass (build, lint)", "passes lint and tests", "pass (26/26)"."""
-    listing = any(place > outcome.place for place in outcome.subjects)
+    listing = any(clause is clauses[number] and place > result.place for clause, place in result.mentions)
     for later in range(number + 1, min(number + _LONGEST_LIST, len(clauses))):
         clause = clauses[later]
         listing = listing or not clause.joint.isdisjoint(_LINKS)
-        if not free[later] or not listing or "turn" in clause.joint:
+        if later in taken or not listing or "turn" in clause.joint:
             return
-        if _names_only(clause) or ("number" in clause.has and not clause.unknown()):
+        if (_names_only(clause) and "skipped" not in clause.has) or ("number" in clause.has and not clause.unknown()):
             result.take(clause)
-            free[later] = False
+            taken.add(later)
         elif clause.unknown() > 2:
             return
 
 
 def _borrow(result: Result, before: Sentence | None) -> None:
-    """ "I ran the tests. All green." """
-    if before is not None and not any(outcomes_in(clause) for clause in before.clauses[:_LONGEST_LIST]):
-        for clause in before.clauses[:_LONGEST_LIST]:
-            if _names_only(clause):
-                result.take(clause)
+    """Take the subject from the sentence before: "I ran the tests. All green."."""
+    clauses = before.clauses[:_LONGEST_LIST] if before else []
+    is_lead = before is not None and before.introduces
+    if any(clause.holds("ran", "command") or is_lead for clause in clauses) and not any(map(outcomes_in, clauses)):
+        for clause in filter(_names_only, clauses):
+            result.take(clause)
 
 
 def _listed(sentence: Sentence) -> list[Result]:
     """A bare list of checks takes its outcome from the words that introduce it: "Validated with:", "Not run:"."""
     clauses = sentence.clauses[:_LONGEST_LIST]
-    if not clauses or sentence.has.isdisjoint(KINDS):
+    if sentence.has.isdisjoint(KINDS) or sentence.has & {"skipped", "preexisting"}:
         return []
-    inline = len(clauses) > 1 and "colon" in clauses[1].joint and _introduces(clauses[0])
-    lead = sentence.lead.clauses[-1] if sentence.lead and sentence.lead.clauses else None
-    state = inline or (lead and sentence.passage.form != "prose" and _introduces(lead))
-    clauses = clauses[1:] if inline else clauses
-    if not state or not _names_only(clauses[0], slack=0) or sentence.has & {"skipped", "preexisting"}:
+    if len(clauses) > 1 and "colon" in clauses[1].joint and _outcome_under(clauses[0]):
+        lead, *clauses = clauses
+    elif sentence.lead and sentence.lead.clauses and not sentence.lead.asks:
+        lead = next((one for one in reversed(sentence.lead.clauses) if not one.aside), sentence.lead.clauses[0])
+    else:
         return []
-    is_stated = lead is not None and not inline and lead.has & {"pass", "verify", "ran"}
-    if sentence.passage.form == "code" and not is_stated:
+    state = _outcome_under(lead)
+    if not state or not _names_only(clauses[0], slack=0):
         return []
-    named = [clause for clause in clauses if _names_only(clause) and ("command" in clause.has or "pass" in _has(lead))]
+    is_stated = state != "pass" or "pass" in lead.has  # a mere title vouches only for commands
+    named = [clause for clause in clauses if _names_only(clause) and (is_stated or "command" in clause.has)]
     if not named:
         return []
-    result = Result(state, named[0], 0, _mentions(named[0]))
+    result = Result(state, named[0], 0, subjects_in(named[0]))
     for clause in named[1:]:
         result.take(clause)
     return [result]
 
 
-def _has(clause: Clause | None) -> set[str]:
-    return clause.has if clause else set()
-
-
-def _introduces(clause: Clause) -> str | None:
-    """The outcome that a clause gives to a list under it."""
-    if clause.real_until < len(clause.tags):
+def _outcome_under(clause: Clause) -> str | None:
+    """The outcome that a clause gives to the list that it introduces."""
+    if not clause.is_real:
         return None
     if outcomes := outcomes_in(clause):
         return outcomes[0].state
-    is_report = clause.has & {"verify", "ran", "report", "tests", "checks"} and clause.has.isdisjoint(_VERBS)
-    return "pass" if is_report and clause.unknown() <= 1 and "command" not in clause.has else None
+    is_report = clause.holds("verify", "ran", "report", "tests", "checks") and clause.has.isdisjoint(_VERBS)
+    return "pass" if is_report and clause.unknown() <= 1 and not clause.holds("command", "qualifier") else None

@@ -1,12 +1,60 @@
-"""The phrase tables, one a language, and the signs that tell which a text needs."""
+"""The phrase tables, one a language, and the signs that tell which one a text needs.
+
+A table maps tags, which `tags.py` explains, to the phrases that have them. To add a language, write its table and give
+its signs here.
+"""
 
 from collections.abc import Mapping
 
 UNSPACED = frozenset({"zh", "ja", "ko"})
 
+# Common words of each language that uses the Latin alphabet.
+_SIGN_WORDS = {
+    "en": "the and is are to of with that this it for not was have now all",
+    "es": """el los las del una está están que y he se por con para ya todas todos pruebas pasan listo hecho corregido
+        ahora pero sin errores cambios voy compila ejecutado probado funciona correctamente pude aún arreglado
+        quieres prueba pasa pasaron falla fallan ningún compilación verificado""",
+    "pt": """os da das dos uma está estão que não foi foram para já todas todos testes passam passaram passando pronto
+        feito corrigido corrigi agora mas sem erros vou você também ainda funciona testei rodei concluído sucesso em
+        teste passou falhou falham erro nenhum nenhuma meu ao""",
+    "fr": """le les des du une est sont que et pas j'ai je tous pour avec dans sans passent réussi réussis terminé
+        corrigé c'est n'ai vous testé testée maintenant aucune erreurs été fait fonctionne voilà réussie mais vais
+        passe échoue échouent erreur aucun au vert""",
+    "de": """der das und ist sind nicht ich habe alle wurde wurden mit für auf ein eine keine bestanden erfolgreich
+        fertig erledigt behoben jetzt noch laufen läuft fehler bitte grün funktioniert getestet sauber ungetestet
+        schlagen fehl fehlgeschlagen kein ohne durch kompiliert""",
+}
+_SIGNS = {language: frozenset(words.split()) for language, words in _SIGN_WORDS.items()}
+# Letters that one language has and its neighbours lack.
+_SIGN_LETTERS = {"es": "ñ", "pt": "ãõ", "fr": "èùœ", "de": "äöß", "ja": "検証済実変対応"}
+_FOREIGN = frozenset().union(*(signs for language, signs in _SIGNS.items() if language != "en"))
+# A script's first and last letter, and its weight. Japanese mixes kana with many Chinese characters.
+_SCRIPTS = {"ru": ("а", "я", 1), "ja": ("ぁ", "ヶ", 4), "zh": ("一", "鿿", 1), "ko": ("가", "힣", 2)}
+_SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("'") else 32 for byte in range(256))
 
-def languages_of(text: str) -> tuple[str, ...]:
-    return ("common", "en")
+
+def plain_words(text: str) -> list[str]:
+    """The lower-case words of a text, found quickly and roughly."""
+    if not text.isascii():
+        text = text.replace("’", "'")
+        for sign in "—–…¡¿\u00a0\ufeff\ufe0f“”«»→":
+            text = text.replace(sign, " ")
+    return text.lower().encode(errors="replace").translate(_SPACES).decode().split()
+
+
+def language_of(text: str, words: list[str]) -> str:
+    """The language that a text and its `plain_words` show most signs of, and English for want of any."""
+    scores = {"en": 0}
+    if not _FOREIGN.isdisjoint(words):
+        distinct = set(words)
+        scores = {language: len(signs & distinct) for language, signs in _SIGNS.items()}
+    if not text.isascii() and (letters := [sign for sign in set(text) if sign > "~" and sign.isalpha()]):
+        for language, (first, last, weight) in _SCRIPTS.items():
+            if found := sum(first <= letter <= last for letter in letters):
+                scores |= {"en": 0, language: weight * found}  # English is read in any case
+        for language, signs in _SIGN_LETTERS.items():
+            scores[language] = scores.get(language, 0) + 2 * sum(letter in signs for letter in letters)
+    return max(scores, key=scores.__getitem__)
 
 
 def table(name: str) -> Mapping[str, str]:

@@ -1,19 +1,20 @@
 """Punctuation, signs and the names of tools, which are the same in every language."""
 
 PHRASES = {
-    "comma": ",",
-    "comma ": "，",
+    "comma": ",, ，",
     "and": "&, +, 、, ・, /",
-    "colon": ":, ：, |, →, ->, -->, =, ⇒",
+    "colon": ":, ：, |, →, ->, =, ⇒",
     "dash": "-, —, –, ·",
     "turn": ";, ；",
     "open": "(, （",
     "close": "), ）",
-    "tick": "✅, ✓, ✔, ☑, 🟢, √",
+    "tick": "✅, ✓, ✔, ☑, 🟢",
     "fail": "❌, ✗, ✘, 🔴",
-    "tests": "pytest, jest, vitest, mocha, rspec, phpunit, ctest, junit, unittest, {go|cargo|npm|bun|pnpm|yarn} test",
+    "tests": """pytest, jest, vitest, mocha, rspec, phpunit, ctest, junit, unittest,
+        {go|cargo|npm|bun|pnpm|yarn|dotnet|swift|mix|mvn} test""",
     "lint": """eslint, ruff, clippy, flake8, pylint, rubocop, shellcheck, stylelint, golangci-lint, oxlint, biome,
-        swiftlint, ktlint, staticcheck, vet, credo""",
+        swiftlint, ktlint, detekt, staticcheck, vet, credo, ruff check""",
     "types": "tsc, mypy, pyright, vue-tsc, svelte-check, typecheck, type-check",
+    "build": "cargo check, xcodebuild",
     "checks remote modifier": "ci, ci/cd, github actions",
 }
