@@ -1,7 +1,7 @@
 """Typed model judgments, kept beside the deterministic gate. A model never counts checks or computes a verdict."""
 
 from evidence_rules.advice.advisor import Advisor, Reply, State, ask_async
-from evidence_rules.advice.assisted import AssistedDetector
+from evidence_rules.advice.assisted import AssistedDetector, assist
 from evidence_rules.advice.cascade import Cascade
 from evidence_rules.advice.classification import Advice, Classification, classify
 from evidence_rules.advice.errors import (
@@ -14,7 +14,7 @@ from evidence_rules.advice.errors import (
     SpendingCapError,
     TooLargeError,
 )
-from evidence_rules.advice.gates import GateQuestion, GateResult, Judgment, QuestionGate
+from evidence_rules.advice.gates import GateQuestion, GateResult, QuestionGate, Ruling
 from evidence_rules.advice.questions import Answer, Choice, Question, Score, YesNo
 from evidence_rules.advice.thresholds import Outcome, Threshold
 from evidence_rules.advice.usage import Source, Totals, Usage
@@ -32,7 +32,6 @@ __all__ = [
     "Classification",
     "GateQuestion",
     "GateResult",
-    "Judgment",
     "MalformedReplyError",
     "MissingAnswerError",
     "Outcome",
@@ -40,6 +39,7 @@ __all__ = [
     "QuestionGate",
     "RefusalError",
     "Reply",
+    "Ruling",
     "Score",
     "Source",
     "SpendingCapError",
@@ -50,5 +50,6 @@ __all__ = [
     "Usage",
     "YesNo",
     "ask_async",
+    "assist",
     "classify",
 ]

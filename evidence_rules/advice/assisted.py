@@ -1,10 +1,13 @@
 """A claim detector made of a model's classifications, so that the same rules can run on them."""
 
+from copy import copy
+
 from attrs import frozen
 
 from evidence_rules.advice.classification import Classification
 from evidence_rules.claims.model import Claim, ClaimDetector, Reading
 from evidence_rules.events import AssistantMessage
+from evidence_rules.gate import Gate
 
 
 @frozen
@@ -27,6 +30,13 @@ class AssistedDetector:
             return Reading((), reading.disclosures)
         claims = tuple(claim for claim in reading.claims if claim.kind == advice.kind)
         return Reading(claims or (_opening_claim(advice.kind, message.text),), reading.disclosures)
+
+
+def assist(gate: Gate, classification: Classification) -> Gate:
+    """A gate with the same rules that takes its claims from `classification`."""
+    assisted = copy(gate)
+    assisted.detector = AssistedDetector(classification, gate.detector)
+    return assisted
 
 
 def _opening_claim(kind: str, text: str) -> Claim:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Protocol, TypeAlias
+from typing import TypeAlias
 
 from attrs import evolve, frozen
 
@@ -11,22 +11,13 @@ from evidence_rules.advice.errors import AdvisorError
 from evidence_rules.advice.questions import Answer, Question
 from evidence_rules.advice.thresholds import Outcome, Threshold
 from evidence_rules.advice.usage import Usage
+from evidence_rules.decision import Decision
 from evidence_rules.errors import ConfigError
 from evidence_rules.secrets import mask
 
 Inputs: TypeAlias = Mapping[str, str | Sequence[str]]
 
 _BEST_FIRST: tuple[Outcome, ...] = ("pass", "loop", "human")
-
-
-class Evidence(Protocol):
-    """The deterministic gate's decision, as far as a question gate needs it."""
-
-    @property
-    def blocked(self) -> bool: ...
-
-    @property
-    def feedback(self) -> str: ...
 
 
 @frozen
@@ -52,7 +43,7 @@ class GateQuestion:
 
 
 @frozen
-class Judgment:
+class Ruling:
     """What came of one question, or of a condition met before asking. `feedback` is for whoever acts next."""
 
     id: str
@@ -64,20 +55,18 @@ class Judgment:
 
 @frozen
 class GateResult:
-    """The worst outcome among `judgments`. Unless that is a pass, the gate abstains from a `conclusion`."""
+    """The worst outcome among `rulings`. Unless that is a pass, the gate abstains from a `conclusion`."""
 
     gate: str
     outcome: Outcome
-    judgments: tuple[Judgment, ...]
+    rulings: tuple[Ruling, ...]
     conclusion: str | None = None
     usage: tuple[Usage, ...] = ()
     failures: tuple[str, ...] = ()
 
     @property
     def feedback(self) -> str:
-        return "\n".join(
-            dict.fromkeys(each.feedback or each.reason for each in self.judgments if each.outcome != "pass")
-        )
+        return "\n".join(dict.fromkeys(each.feedback or each.reason for each in self.rulings if each.outcome != "pass"))
 
 
 @frozen
@@ -113,30 +102,30 @@ class QuestionGate:
                 raise ConfigError(f"question {each.id!r} does not say which answers pass, and no later stage reads it")
 
     def run(
-        self, advisor: Advisor, inputs: Inputs, *, evidence: Evidence | None = None, trust_labels: bool = False
+        self, advisor: Advisor, inputs: Inputs, *, evidence: Decision | None = None, trust_labels: bool = False
     ) -> GateResult:
         """Judge `inputs`. Whatever is missing, be it an input or an answer, sends the matter to a human."""
         given = self._given(inputs)
         state = {name: _masked(value) for name, value in given.items()}
-        judgments = list(self._obstacles(given, state, evidence))
+        rulings = list(self._obstacles(given, state, evidence))
         replies: list[Reply] = []
         for _, stage in groupby(self.questions, key=lambda each: each.stage):
-            if _worst(judgments) != "pass":
+            if _worst(rulings) != "pass":
                 break
             asked = {id: each for question in stage for id, each in _expanded(question, state)}
-            earlier = {"answers": _labels(judgments)} if judgments else {}
+            earlier = {"answers": _labels(rulings)} if rulings else {}
             try:
                 reply = advisor.ask({**state, **earlier}, {id: each.question for id, each in asked.items()})
             except AdvisorError as error:
                 reply = Reply({}, error.usage, dict.fromkeys(asked, error.summary))
             replies.append(reply)
-            judgments += [_judged(id, each, reply, id == self.conclusion, trust_labels) for id, each in asked.items()]
-        outcome = _worst(judgments)
+            rulings += [_ruling(id, each, reply, id == self.conclusion, trust_labels) for id, each in asked.items()]
+        outcome = _worst(rulings)
         return GateResult(
             self.name,
             outcome,
-            tuple(judgments),
-            conclusion=_labels(judgments)[self.conclusion] if self.conclusion and outcome == "pass" else None,
+            tuple(rulings),
+            conclusion=_labels(rulings)[self.conclusion] if self.conclusion and outcome == "pass" else None,
             usage=tuple(each for reply in replies for each in reply.usage),
             failures=tuple(each for reply in replies for each in reply.failures),
         )
@@ -155,16 +144,16 @@ class QuestionGate:
                 given[name] = [item.strip() for item in items if item.strip()]
         return given
 
-    def _obstacles(self, given: Inputs, masked: Inputs, evidence: Evidence | None) -> Iterator[Judgment]:
+    def _obstacles(self, given: Inputs, masked: Inputs, evidence: Decision | None) -> Iterator[Ruling]:
         if self.needs_evidence and evidence is None:
-            yield Judgment("evidence", "human", "no transcript was given for the deterministic gate to judge")
+            yield Ruling("evidence", "human", "no transcript was given for the deterministic gate to judge")
         if evidence is not None and evidence.blocked:
-            yield Judgment("evidence", "loop", "the deterministic gate blocked the claim", feedback=evidence.feedback)
+            yield Ruling("evidence", "loop", "the deterministic gate blocked the claim", feedback=evidence.feedback)
         for name, value in given.items():
             if not value:
-                yield Judgment(name, "human", f"the input {name} is missing or empty")
+                yield Ruling(name, "human", f"the input {name} is missing or empty")
             elif self.needs_whole_input and masked[name] != value:
-                yield Judgment(name, "human", f"the input {name} holds a secret, so no model may see all of it")
+                yield Ruling(name, "human", f"the input {name} holds a secret, so no model may see all of it")
 
 
 def _masked(value: str | Sequence[str]) -> str | Sequence[str]:
@@ -184,25 +173,25 @@ def _expanded(question: GateQuestion, state: Inputs) -> Iterator[tuple[str, Gate
         )
 
 
-def _judged(id: str, question: GateQuestion, reply: Reply, concludes: bool, trust_labels: bool) -> Judgment:
+def _ruling(id: str, question: GateQuestion, reply: Reply, concludes: bool, trust_labels: bool) -> Ruling:
     answer = reply.answers.get(id)
     if answer is None:
-        return Judgment(id, "human", reply.why_unanswered(id))
+        return Ruling(id, "human", reply.why_unanswered(id))
     threshold = question.threshold or Threshold(passing=question.question.labels)
     if concludes and answer.label in threshold.passing:
         threshold = evolve(threshold, passing=(answer.label,))  # to be sure of "one of these" is no conclusion
     outcome, reason = threshold.judge(answer, trust_labels=trust_labels)
     if outcome == "pass":
-        return Judgment(id, outcome, reason, answer)
+        return Ruling(id, outcome, reason, answer)
     # The gate's own words describe a bad answer, so they would mislead where a good one was merely too unsure.
     unsure = answer.label in threshold.passing
     feedback = f"{question.question.text} The model {reason}." if unsure or not question.feedback else question.feedback
-    return Judgment(id, outcome, reason, answer, feedback)
+    return Ruling(id, outcome, reason, answer, feedback)
 
 
-def _labels(judgments: Sequence[Judgment]) -> dict[str, str]:
-    return {each.id: each.answer.label for each in judgments if each.answer}
+def _labels(rulings: Sequence[Ruling]) -> dict[str, str]:
+    return {each.id: each.answer.label for each in rulings if each.answer}
 
 
-def _worst(judgments: Sequence[Judgment]) -> Outcome:
-    return max((each.outcome for each in judgments), key=_BEST_FIRST.index, default="pass")
+def _worst(rulings: Sequence[Ruling]) -> Outcome:
+    return max((each.outcome for each in rulings), key=_BEST_FIRST.index, default="pass")

@@ -1,13 +1,11 @@
-from types import SimpleNamespace
-
 import pytest
 
-from evidence_rules import advice
+from evidence_rules import AssistantMessage, Gate, advice
 from evidence_rules.errors import ConfigError
 from evidence_rules_adapters.advisors import ScriptedAdvisor, load_gate, shipped_gates
 
 YES, NO = {"yes": 0.95, "no": 0.05}, {"yes": 0.05, "no": 0.95}
-ALLOWED = SimpleNamespace(blocked=False, feedback="")
+ALLOWED = Gate().check([AssistantMessage("Here is what I found.")])
 WORK = {"criteria": "adds\n\nsubtracts\n", "diff": "+ code"}
 CAUSE = {"log": "it failed", "source": "code"}
 DEBATE = {"proposed": "test", "objection": "symptom", "revised": {"code": 0.9, "test": 0.1}, "convinced": YES}
@@ -67,8 +65,9 @@ def test_each_criterion_gets_its_own_question():
 
 
 def test_no_model_can_overrule_the_deterministic_gate():
-    result, asked = run("completion", WORK, {"*": YES}, evidence=SimpleNamespace(blocked=True, feedback="Run pytest."))
-    assert (result.outcome, result.feedback, asked) == ("loop", "Run pytest.", [])
+    blocked = Gate().check([AssistantMessage("All tests pass.")])
+    result, asked = run("completion", WORK, {"*": YES}, evidence=blocked)
+    assert (result.outcome, result.feedback, asked) == ("loop", blocked.feedback, [])
     assert run("completion", WORK, {"*": YES})[0].outcome == "human"
 
 

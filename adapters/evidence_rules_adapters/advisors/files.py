@@ -1,13 +1,16 @@
 """Reads the files that people hand to advisors and gates."""
 
+import os
 from pathlib import Path
 
 from evidence_rules.errors import ConfigError
 
 
 def read_text(path: str | Path) -> str:
+    """The text of a file, or of standard input for `-`."""
     try:
-        return Path(path).expanduser().read_text(encoding="utf-8-sig")
+        with open(0 if path == "-" else os.path.expanduser(path), encoding="utf-8-sig", closefd=path != "-") as file:
+            return file.read()
     except OSError as error:
         raise ConfigError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:

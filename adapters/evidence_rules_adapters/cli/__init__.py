@@ -7,6 +7,7 @@ from collections.abc import Sequence
 COMMANDS = {
     "check": ("check", "judge the last message of each transcript"),
     "audit": ("audit", "judge every message in files and folders"),
+    "ask": ("ask", "run a question gate: pass, loop back to the agent, or go to a human"),
 }
 
 

@@ -12,6 +12,7 @@ from evidence_rules.errors import TranscriptError
 
 from ..reports import records, text
 from ..transcripts import load
+from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
 from .options import add_reading_options
 
@@ -21,10 +22,12 @@ _ENDINGS = (".json", ".jsonl", ".ndjson", ".traj", ".gz")
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help="a transcript, or a folder of them")
     add_reading_options(parser)
+    add_advisor_options(parser, assisted=True)
 
 
 def run(options: argparse.Namespace) -> int:
     gate, verdicts, files, errors = Gate(), Counter[str](), 0, 0
+    advisor = advisor_from(options)
     for path in _files(options.paths):
         files += 1
         try:
@@ -35,11 +38,15 @@ def run(options: argparse.Namespace) -> int:
             continue
         decisions = list(gate.audit(transcript))
         verdicts.update(decision.verdict for decision in decisions)
+        advice = consult(advisor, transcript, gate, options)
         if options.format == "json":
-            found = [records.decision(decision) for decision in decisions]
+            found = [records.decision(each) | (advice.record(each) if advice else {}) for each in decisions]
             records.print_line(
                 {"path": path, "adapter": transcript.adapter, "decisions": found, "census": asdict(transcript.census)}
+                | (advice.summary() if advice else {})
             )
+        elif advice:
+            text.show(advice.audit(path, decisions))
         else:
             text.show(line for decision in decisions if decision.claims for line in text.decision(path, decision))
     counts = {verdict.value: verdicts[verdict] for verdict in Verdict}
