@@ -1,0 +1,104 @@
+"""What one rule says of a story."""
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import and_, or_
+
+from attrs import frozen
+
+from evidence_rules.claims.model import Claim
+from evidence_rules.decision import Decision
+from evidence_rules.events import Event
+from evidence_rules.facts.files import File
+from evidence_rules.facts.model import Check
+from evidence_rules.gate import Gate
+from evidence_rules.rules.case import Case
+from evidence_rules.rules.findings import Finding, Outcome
+from evidence_rules.rules.rule import Condition, Rule
+from evidence_rules.testing.notation import StoryError
+from evidence_rules.testing.stories import Story
+
+
+@frozen
+class Answer:
+    """A rule's finding on a claim as a whole, or on one candidate check for it."""
+
+    claim: Claim
+    finding: Finding
+    target: File | None = None
+    check: Check | None = None
+    others: tuple[Outcome, ...] = ()  # what the other rules say of the same candidate
+
+
+def with_rules(gate: Gate, rules: Iterable[Rule]) -> Gate:
+    """The same gate with other rules."""
+    return Gate(rules, kinds=gate.kinds.values(), tools=gate.tools, inert=gate.inert, detector=gate.detector)
+
+
+class Probe:
+    """Runs a rule inside a gate, in place of any of the same id, and collects everything that it says."""
+
+    def __init__(self, rule: Rule, gate: Gate | None = None) -> None:
+        if not isinstance(rule, Rule):
+            raise TypeError(f"{rule!r} is not a rule; declare it with @rule or Rule(...)")
+        gate = gate or Gate()
+        others = [other for other in gate.rules if other.id != rule.id]
+        self.rule = rule
+        self.without = with_rules(gate, others)
+        self.gate = with_rules(gate, [*others, rule])
+        self._whole: dict[Claim, Finding] = {}
+        listener = Rule(f"{rule.id} (probe)", require=Condition(self._listen, per="claim"))
+        self._listening = with_rules(gate, [*others, rule, listener])
+
+    def _listen(self, case: Case) -> bool:
+        self._whole[case.claim] = self.rule.on_claim(case)
+        return True
+
+    def ask(self, events: Iterable[Event]) -> tuple[Decision, list[Answer]]:
+        self._whole.clear()
+        decision, rule, answers = self._listening.explain(events), self.rule, []
+        for judgment in decision.claims:
+            if judgment.claim in self._whole and (rule.per == "claim" or rule.overall is not None):
+                answers.append(Answer(judgment.claim, self._whole[judgment.claim]))
+            for target, check, findings in judgment.trials if rule.per == "check" else ():
+                others = [found.outcome for id, found in findings.items() if id != rule.id]
+                answers.append(Answer(judgment.claim, findings[rule.id], target, check, tuple(others)))
+        return decision, answers
+
+    def finding(self, story: Story) -> Finding:
+        decision, answers = self.ask(story.events)
+        if not decision.claims:
+            raise StoryError(f"rule {self.rule.id} is never asked: the story's last message makes no claim that counts")
+        if not answers:
+            raise StoryError(f"rule {self.rule.id} is never asked: it judges a check, and the story has none")
+        return overall(answers)
+
+
+def overall(answers: list[Answer]) -> Finding:
+    """The worst, over the things claimed, of the finding on the check that comes nearest to backing each."""
+    things: dict[object, list[Answer]] = {}
+    for answer in answers:
+        things.setdefault((answer.claim, answer.target, answer.check is None), []).append(answer)
+    return reduce(and_, map(_nearest, things.values()))
+
+
+def _nearest(answers: list[Answer]) -> Finding:
+    def promise(answer: Answer) -> tuple[bool, int]:
+        recorded = answer.check is not None and not answer.check.hidden
+        return recorded, -answer.others.count(Outcome.FAILS)
+
+    best = max(map(promise, answers))
+    return reduce(or_, (answer.finding for answer in answers if promise(answer) == best))
+
+
+def finding_of(rule: Rule, story: str | Story, gate: Gate | None = None) -> Finding:
+    """What a rule finds at a story's last message, with its reason and evidence.
+
+    Where there are several checks, it is judged on the recorded one to which the gate's other rules object least.
+    """
+    return Probe(rule, gate).finding(Story(story))
+
+
+def outcome_of(rule: Rule, story: str | Story, gate: Gate | None = None) -> Outcome:
+    """Whether a rule holds, fails or is unknown at a story's last message."""
+    return finding_of(rule, story, gate).outcome

@@ -1,0 +1,118 @@
+"""Turns a story into events."""
+
+from collections.abc import Iterable, Iterator
+
+from evidence_rules.events import (
+    Action,
+    AssistantMessage,
+    Delegate,
+    Edit,
+    Event,
+    Omitted,
+    Shell,
+    ToolCall,
+    ToolResult,
+    UserMessage,
+    View,
+)
+from evidence_rules.testing.notation import StoryError, parse_steps
+from evidence_rules.testing.steps import Step
+
+ROOT = "/repo"
+
+
+class Story(tuple[Step, ...]):
+    """Steps in order, from text, builders or both. It prints as text that can be pasted back."""
+
+    __slots__ = ()
+
+    def __new__(cls, *parts: str | Step | Iterable[Step]) -> "Story":
+        if len(parts) == 1 and isinstance(parts[0], str):
+            return super().__new__(cls, parse_steps(parts[0]))
+        # Going through the text checks built steps too, and gives each its line.
+        texts = (str(part) if isinstance(part, str | Step) else "\n".join(map(str, part)) for part in parts)
+        return cls("\n".join(filter(None, (text.strip() for text in texts))))
+
+    @property
+    def events(self) -> list[Event]:
+        return list(_events(self))
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+    def __repr__(self) -> str:
+        text = str(self).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+        return 'Story("""\n' + "".join(f"    {line}\n" for line in text.split("\n")) + '""")'
+
+
+def story(*parts: str | Step | Iterable[Step]) -> list[Event]:
+    """The events of a story, in a project at /repo. Each has the line of its step."""
+    return Story(*parts).events
+
+
+def _events(steps: Story) -> Iterator[Event]:
+    running: list[str] = []
+    agent: str | None = None
+    report: list[ToolResult] = []  # a subagent's, which comes after its own calls
+    for at, step in enumerate(steps):
+        line = step.line
+        if not step.delegated:
+            yield from report
+            report = []
+        elif agent is None:
+            raise StoryError(f"line {line}: `sub` has no `agent` before it")
+        if step.verb == "say":
+            following = steps[at + 1].verb if at + 1 < len(steps) else "user"
+            yield AssistantMessage(step.text, final=following in ("user", "hook"), line=line)
+        elif step.verb in ("user", "hook"):
+            yield UserMessage(step.text, human=step.verb == "user", line=line)
+        elif step.verb == "gap":
+            yield Omitted(step.text, line=line) if step.text else Omitted(line=line)
+        elif step.verb == "finish":
+            if not running:
+                raise StoryError(f"line {line}: `finish` has nothing `running` before it")
+            yield _result(step, running.pop(0))
+        else:
+            id = f"call-{line}"
+            yield ToolCall(_action(step), id, ROOT, agent if step.delegated else None, line=line)
+            results = [] if step.state == "lost" else [_result(step, id)]
+            running += [id] * (step.state == "running")
+            if step.verb == "agent" and not step.delegated:
+                agent, report = id, results
+            else:
+                yield from results
+    yield from report
+
+
+def _action(step: Step) -> Action:
+    path = step.text if step.text.startswith("/") else f"{ROOT}/{step.text}"
+    match step.verb:
+        case "$":
+            return Shell(step.text)
+        case "PS>":
+            return Shell(step.text, "powershell")
+        case "edit" | "refused" if step.old is None and step.new is None:
+            return Edit(path, old="a - b", new="a + b")
+        case "edit":
+            return Edit(path, old=step.old or "", new=step.new or "")
+        case "write":
+            return Edit(path, "create", new="x\n" if step.new is None else step.new)
+        case "delete":
+            return Edit(path, "delete")
+        case "read":
+            return View(path)
+        case "view":
+            return View(path, "image")
+        case "screenshot":
+            return View(step.text, "screenshot")
+    role, _, task = step.text.partition(" ")
+    return Delegate(task or "Follow up on the change.", role)
+
+
+def _result(step: Step, id: str) -> ToolResult:
+    if step.verb == "refused" or step.state == "denied":
+        return ToolResult(id, step.output, state="refused", line=step.line)
+    if step.state == "running" or step.state == "interrupted":
+        return ToolResult(id, step.output, state=step.state, cut=step.cut, line=step.line)
+    status = step.exit if step.verb in ("$", "PS>", "finish") else None
+    return ToolResult(id, step.output, status, "failed" if status else "finished", step.cut, line=step.line)
