@@ -1,0 +1,25 @@
+"""Where a user's own files live."""
+
+import os
+import sys
+
+_APPLICATION = "evidence-rules"
+
+
+def user_config_dir() -> str:
+    """The folder of the user's `config.toml`. It may not exist."""
+    return _folder("XDG_CONFIG_HOME", "~/.config", "APPDATA")
+
+
+def user_state_dir() -> str:
+    """The folder of what is kept between runs, such as receipts and trusted files. It may not exist."""
+    return _folder("XDG_STATE_HOME", "~/.local/state", "LOCALAPPDATA")
+
+
+def _folder(variable: str, default: str, on_windows: str) -> str:
+    base = os.environ.get(variable, "")
+    # A relative folder would lie in whatever project the agent is in, and the XDG specification says to ignore it.
+    if not os.path.isabs(base):
+        usual = {"darwin": "~/Library/Application Support", "win32": os.environ.get(on_windows)}
+        base = os.path.expanduser(usual.get(sys.platform) or default)
+    return os.path.join(base, _APPLICATION)

@@ -1,0 +1,67 @@
+"""The configuration in force."""
+
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from evidence_rules import Gate
+
+if TYPE_CHECKING:
+    from ..advisors import AdvisorSettings
+    from ..transcripts import Tool
+
+
+@frozen
+class HookSettings:
+    """A turn is blocked at most `max_blocks` times. A hook that only `observe`s records and never blocks."""
+
+    max_blocks: int = 2
+    observe: bool = False
+
+
+class Config:
+    """What `load_config` found. `Config()` is the defaults.
+
+    `notices` are lines to show the person, `files` the files that were read, and `disabled` the rules switched off.
+    """
+
+    # Not an attrs class: building one would double what the hook pays to learn that there is no configuration.
+    __slots__ = ("_gate", "advisor", "disabled", "files", "hook", "notices", "tools")
+
+    def __init__(
+        self,
+        gate: Gate | None = None,
+        *,
+        tools: "tuple[Tool, ...]" = (),
+        advisor: "AdvisorSettings | None" = None,
+        hook: HookSettings | None = None,
+        notices: tuple[str, ...] = (),
+        files: tuple[str, ...] = (),
+        disabled: tuple[str, ...] = (),
+    ) -> None:
+        self._gate = gate
+        self.tools = tools
+        self.advisor = advisor
+        self.hook = hook or HookSettings()
+        self.notices = notices
+        self.files = files
+        self.disabled = disabled
+
+    def gate(self) -> Gate:
+        if self._gate is None:
+            self._gate = Gate()
+        return self._gate
+
+    def fingerprint(self) -> str:
+        """A hash of all that affects verdicts: the gate, and how tools are read."""
+        return fingerprint(self.gate(), self.tools)
+
+
+def fingerprint(gate: Gate, tools: "tuple[Tool, ...]" = ()) -> str:
+    """A SHA-256 of a gate's rules, kinds, tools, inert paths and detector, and of this library's version.
+
+    It is the same in every process and on every machine. Descriptions, examples and the places of files play no part.
+    """
+    from .hashing import digest, outline
+
+    return digest(outline(gate, tools))
