@@ -83,9 +83,9 @@ def overall(answers: list[Answer]) -> Finding:
 
 
 def _nearest(answers: list[Answer]) -> Finding:
-    def promise(answer: Answer) -> tuple[bool, int]:
+    def promise(answer: Answer) -> tuple[bool, int, int]:
         recorded = answer.check is not None and not answer.check.hidden
-        return recorded, -answer.others.count(Outcome.FAILS)
+        return recorded, -answer.others.count(Outcome.FAILS), -answer.others.count(Outcome.UNKNOWN)
 
     best = max(map(promise, answers))
     return reduce(or_, (answer.finding for answer in answers if promise(answer) == best))
