@@ -1,6 +1,7 @@
 """Pair results with calls, through repeated ids, polls and background work."""
 
 import re
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
 from attrs import evolve
@@ -15,13 +16,13 @@ if TYPE_CHECKING:
 State = Literal["finished", "failed", "refused", "interrupted", "running"]
 
 _LOGS = (".log", ".out", ".output", ".txt")
-_REPORT_HEAD = 2_000
+_REPORT_HEAD, _SEEN, _EARLY = 2_000, 200_000, 100
 
 
 class Pending:
     """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
 
-    __slots__ = ("ended", "name", "parts", "result_at", "seen", "tool")
+    __slots__ = ("ended", "name", "parts", "result_at", "seen", "tool", "unread")
 
     def __init__(self, parts: list[ToolCall]) -> None:
         self.parts = parts
@@ -29,7 +30,8 @@ class Pending:
         self.tool: Tool | None = None
         self.ended = not parts
         self.result_at: int | None = None
-        self.seen = ""
+        self.seen = ""  # its output while it runs, which some polls and events repeat
+        self.unread = False
 
     @property
     def action(self) -> Action | None:
@@ -55,6 +57,7 @@ class Calls:
         self.tasks: dict[str, Pending] = {}
         self.polls: dict[object, Literal["poll", "stop"]] = {}
         self._unreadable: dict[object, int] = {}
+        self._early: dict[object, tuple[int, Callable[[], None]]] = {}
         self._ids: set[str] = set()
 
     def start(self, actions: list[Action], id: object, *, cwd: object = None, parent: str | None = None) -> Pending:
@@ -85,6 +88,22 @@ class Calls:
         self._unreadable[id] = len(self.events)
         self.events.append(gap)
 
+    def hold(self, id: object, deliver: Callable[[], None]) -> None:
+        """A result with no call so far. It is a gap, unless the call follows: harnesses can write them out of order."""
+        if id is not None and len(self._early) < _EARLY:
+            self._early[id] = len(self.events), deliver
+        self.events.append(Omitted("a result answers a call that is not recorded", line=self.line))
+
+    def deliver_early_result(self, id: object) -> None:
+        if id in self._early:
+            at, deliver = self._early.pop(id)
+            self._close_gap(at, "result before its call")
+            deliver()
+
+    def _close_gap(self, at: int, label: str) -> None:
+        # Removing the event would move the others, which are remembered by index.
+        self.events[at] = ToolCall(Other(label), self._unique(object()), line=self.events[at].line)
+
     def action_of(self, id: object) -> Action | None:
         pending = self.calls.get(id)
         return pending.action if pending else None
@@ -103,9 +122,9 @@ class Calls:
         """What came of the call with this id. `task` is the name by which polls and notices will refer to it."""
         pending = self.calls.get(id)
         if state == "refused" and (at := self._unreadable.pop(id, None)) is not None:
-            self.events[at] = ToolCall(Other("rejected call"), self._unique(object()), line=self.events[at].line)
+            self._close_gap(at, "rejected call")
         if pending is None:
-            self.events.append(Omitted("a result answers a call that is not recorded", line=self.line))
+            self.hold(id, lambda: self.result(id, output, exit_status, state, cut=cut, output_path=output_path))
             return
         if id in self.polls and state == "refused":
             return
@@ -129,7 +148,9 @@ class Calls:
     ) -> None:
         """Add a result to a call that has not ended. Of several parts, only the last can have the exit status."""
         if pending.ended:
+            self._add_late_output(pending, output, cut)
             return
+        pending.unread = pending.running and not output and state in ("finished", "failed")
         exit_status, output_path = integer(exit_status), string(output_path) if output_path else None
         if exit_status and state == "finished":
             state = "failed"
@@ -145,7 +166,19 @@ class Calls:
                 ToolResult(part.id, bounded(text), status, outcome, partial, output_path, line=self.line)
             )
         pending.result_at, pending.ended = len(self.events) - 1, state != "running"
-        pending.seen = "" if pending.ended else pending.seen + output[: max(0, 1_000_000 - len(pending.seen))]
+        if not pending.ended:
+            pending.seen += output[: max(0, _SEEN - len(pending.seen))]
+        elif not pending.unread:
+            pending.seen = ""
+
+    def _add_late_output(self, pending: Pending, output: str, cut: bool) -> None:
+        """The notice that a command has ended holds no output, which the next poll then fetches."""
+        if pending.unread and output and pending.result_at is not None and isinstance(pending.action, Shell):
+            last = self.events[pending.result_at]
+            if isinstance(last, ToolResult):
+                cut = cut or len(output) > HEAD + TAIL
+                self.events.append(evolve(last, output=bounded(output), cut=cut, line=self.line))
+            pending.unread, pending.seen = False, ""
 
     def reopen(self, pending: Pending) -> None:
         """A call that seemed to have finished, with no exit status, turns out to be running still."""
@@ -153,7 +186,7 @@ class Calls:
             last = self.events[pending.result_at]
             if isinstance(last, ToolResult) and last.exit_status is None and last.state == "finished":
                 self.events[pending.result_at] = evolve(last, state="running")
-                pending.ended = False
+                pending.ended, pending.seen = False, last.output
 
     def _unique(self, id: object) -> str | None:
         if id is None:

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from evidence_rules.events import Delegate, Shell, View
+from evidence_rules.events import Delegate, Shell
 
 from . import outcomes
 from .calls import Pending, State
 from .outcomes import Outcome
 from .recorder import Recorder
+from .source import values
 from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, string, text_of
 
 _BOOKKEEPING = frozenset(
@@ -16,6 +17,7 @@ _BOOKKEEPING = frozenset(
     custom-title agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used
     api-request api-request-shape api-request-blob""".split()  # noqa: SIM905
 )
+_NOISE = ("hook_progress", "bash_progress", "mcp_progress", "hook_success", "skill_listing")
 _SHELLS = ("Bash", "PowerShell", "Monitor")
 _PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
 _LAUNCHES = ("Command running in background", "Command was manually backgrounded", "Command did not complete within")
@@ -30,6 +32,7 @@ _ENDINGS: dict[str, State] = {
 class Reader:
     def __init__(self, out: Recorder) -> None:
         self.out = out
+        out.noise.learn(("data", "attachment"), _NOISE, marker="message")
         self.now = ""
         self.seen: set[object] = set()
         self.has_main_thread = False
@@ -161,7 +164,7 @@ class Reader:
         pending, details = out.calls.get(call), as_record(detail)
         text = text_of(block.get("content"))
         if pending is None:
-            out.result(call)
+            out.hold(call, lambda: self.tool_result(block, detail))
         elif pending.tool or (isinstance(pending.action, Shell) and pending.name not in _SHELLS):
             out.output(call, text, failed=bool(block.get("is_error")))  # its flag need not follow the exit status
         elif block.get("is_error"):
@@ -189,15 +192,10 @@ class Reader:
         output = body.rpartition("</output>")[0].strip("\n").removeprefix(pending.seen)
         output = output or "\n".join(filter(None, (between(head, "stdout"), between(head, "stderr"))))
         number = between(head, "exit_code") or ""
-        if pending.ended and output and isinstance(pending.action, Shell):
-            # The notice of its end held no output, so this reads the file that the notice named.
-            self.out.start([View(self.output_paths.get(pending.id) or "task.output")], key := object())
-            self.out.result(key, output)
-        elif not pending.ended:
-            if state != "running":
-                self.add_children(pending)
-            code = int(number) if number.isdecimal() and state != "running" else None
-            self.out.answer(pending, output, code, state, cut=outcomes.is_cut(output) or "[Truncated" in output[:50])
+        if state != "running" and not pending.ended:
+            self.add_children(pending)
+        code = int(number) if number.isdecimal() and state != "running" else None
+        self.out.answer(pending, output, code, state, cut=outcomes.is_cut(output) or "[Truncated" in output[:50])
 
     def delegated(self, call: object, pending: Pending, text: str, details: Record) -> None:
         parent = pending.id or ""
@@ -234,8 +232,6 @@ class Reader:
 
     def own_records(self, agent: str) -> Iterator[object]:
         if path := self.beside("subagents", f"agent-{agent}.jsonl"):
-            from .source import values
-
             with open(path, encoding="utf-8-sig", errors="replace") as text:
                 yield from (value for _, value in values(text))
 

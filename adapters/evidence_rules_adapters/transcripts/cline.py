@@ -38,17 +38,22 @@ class Reader(chat.Reader):
             if block["type"] != "text":
                 self.other_block(block)
         texts = texts_of(blocks)
-        for text, following in zip(texts, [*texts[1:], ""], strict=True):
+        remaining = texts[::-1]
+        while remaining:
+            text = remaining.pop()
             header, marked, output = text.partition("] Result:")
             if marked and (tool := _HEADER.match(header)):
-                self.result(tool[1], output.removeprefix("\n") or following)
+                output = output.removeprefix("\n") or (remaining.pop() if remaining else "")
+                self.result(tool[1], output)
+                if tool[1] == "attempt_completion":  # any other result may hold the same tags by chance
+                    self.person(output)
             elif text.startswith(("Tool [", "Skipping tool")) and self.waiting:
                 self.out.result(self.waiting.pop(0)[1], text, state="refused")
-            # A file that the agent read may hold these tags too.
-            if not marked or header.startswith("[attempt_completion"):
+            elif text.startswith("<environment_details>"):
+                directory = re.search(r"# Current Work\w+ Directory \((.{1,500}?)\) Files", text[:20_000])
+                self.out.cwd = directory[1] if directory else self.out.cwd
+            else:
                 self.person(text)
-            if directory := re.search(r"# Current Work\w+ Directory \((.{1,500}?)\) Files", text[:20_000]):
-                self.out.cwd = directory[1]
         for block in blocks:
             if block["type"] == "tool_result" and ("attempt_completion", block.get("tool_use_id")) in self.waiting:
                 self.person("\n".join(texts_of(block.get("content"))))

@@ -20,13 +20,16 @@ _PRINTED = r"(?im)^[^\w\n]{{0,5}}{}[^\w\n-]{{0,3}}(-?\d{{1,10}}|undefined|null)[
 _EXIT, _SESSION = _PRINTED.format("exit(?:[ _]?(?:code|status))?"), _PRINTED.format("session(?:[ _]?id)?")
 _DEFAULT_YIELD_MS = 10_000
 
+# A call in a script: the key that it is recorded under, and its arguments.
+Step = tuple[object, Record]
+
 
 @define
 class _Cell:
-    """A script's calls, each with the key that it is recorded under, and what the script has printed so far."""
+    """A script's calls, and what it has printed so far."""
 
     source: str
-    steps: list[tuple[object, Record]]
+    steps: list[Step]
     printed: list[str] = Factory(list)
     seconds: float = 0
 
@@ -40,7 +43,7 @@ class Cells:
         self.without_status: Pending | None = None
 
     def start(self, call: object, source: str) -> None:
-        out, steps = self.out, list[tuple[object, Record]]()
+        out, steps = self.out, list[Step]()
         out.carry_on()
         self.unclaimed.pop(None, None)
         for name, given in tool_calls(source):
@@ -110,6 +113,7 @@ class Cells:
         # A failure stops the script, so unless its calls ran at once, the error is that of the next call in order.
         if error is not None and len(steps) > 1 and ("Promise." in cell.source or len(parts) != len(steps)):
             receivers = []
+        receivers = _in_printed_order(receivers, cell) if len(receivers) > 1 else receivers
         own = {key: part for (key, _), part in zip(receivers, parts, strict=False)}
         for key, arguments in steps:
             outcome: Outcome
@@ -134,6 +138,20 @@ class Cells:
 
     def runs_a_command(self, key: object) -> bool:
         return key in self.out.polls or isinstance(self.out.action_of(key), Shell)
+
+
+def _in_printed_order(steps: list[Step], cell: _Cell) -> list[Step]:
+    """The calls in the order in which the script prints their results, or none if that is left to chance."""
+    source = cell.source
+    if "async" in source and source.find("text(") < source.rfind("}))"):  # each prints when it happens to end
+        return []
+    names = re.findall(r"(?<![\w$])([\w$]++)\s*+=\s*+await tools\.", source)
+    if len(names) != len(cell.steps) or len(set(names)) != len(names):
+        return steps
+    by_name = dict(zip(names, cell.steps, strict=True))
+    words = re.findall(r"[\w$]+", " ".join(re.findall(r"text\(([^;\n]*+)", source)))
+    printed = [by_name[word] for word in dict.fromkeys(words) if word in by_name]
+    return printed if len(printed) == len(steps) else steps
 
 
 def _outlasted(cell: _Cell, arguments: Record) -> bool:

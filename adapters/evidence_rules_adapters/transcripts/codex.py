@@ -32,6 +32,7 @@ _QUIET_ITEMS = frozenset(
 class Reader:
     def __init__(self, out: Recorder) -> None:
         self.out = out
+        out.noise.learn(("payload",), ("token_count", "reasoning", "agent_reasoning"), marker="payload")
         self.cells: Cells | None = None
         self.twin: tuple[bool, int] | None = None
         self.exits: dict[object, int] = {}

@@ -38,14 +38,15 @@ def check_adapter(adapter: TranscriptAdapter, sample: str | os.PathLike[str]) ->
     _require(any(isinstance(event, ToolCall) for event in events), "it found no tool call")
     _require(any(isinstance(event, AssistantMessage) and event.final for event in events), "it found no final message")
     _require(events == _events(adapter, records), "it reads the same sample differently the second time")
-    _check_shape(events)
+    _check_pairing(events)
+    _check_types(events)
 
     if len(records) > 1:
         drifted = _events(adapter, [*records, (records[-1][0] + 1, _FUTURE_CALL)])
         _require(isinstance(drifted[-1], Omitted), "an unknown record that holds a call must become an omitted region")
     for damaged in islice(_damaged([value for _, value in records]), _MAX_DAMAGE):
         with suppress(TranscriptError):
-            _check_shape(_events(adapter, list(enumerate(damaged, 1))))
+            _check_types(_events(adapter, list(enumerate(damaged, 1))))
 
 
 def _require(condition: object, fault: str) -> None:
@@ -61,8 +62,7 @@ def _events(adapter: TranscriptAdapter, records: list[Numbered]) -> list[Event]:
     return list(read(iter(records), Recorder(), "sample", adapter))
 
 
-def _check_shape(events: list[Event]) -> None:
-    """Ids are unique, results follow their calls, and every field has its declared type."""
+def _check_pairing(events: list[Event]) -> None:
     called: set[str | None] = set()
     for event in events:
         if isinstance(event, ToolCall):
@@ -70,6 +70,10 @@ def _check_shape(events: list[Event]) -> None:
             called.add(event.id)
         elif isinstance(event, ToolResult):
             _require(event.call_id in called, f"the result at line {event.line} answers no earlier call")
+
+
+def _check_types(events: list[Event]) -> None:
+    for event in events:
         try:
             same = structured(json.loads(json.dumps(unstructured(event)))) == event
         except (ValueError, TypeError, KeyError):

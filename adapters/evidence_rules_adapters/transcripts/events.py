@@ -51,7 +51,8 @@ def _exactly(value: object, kind: type) -> object:
 
 
 _converter = Converter(omit_if_default=True)
-_converter.register_structure_hook_func(lambda kind: kind in (str, int, bool), _exactly)
+for _primitive in (str, int, bool):
+    _converter.register_structure_hook(_primitive, _exactly)
 _converter.register_structure_hook(model.Action, _action)
 _converter.register_unstructure_hook(model.Action, _tagged)
 

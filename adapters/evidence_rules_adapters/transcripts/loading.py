@@ -58,7 +58,7 @@ def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] |
             elif isinstance(source, str | os.PathLike):
                 out.path = os.fspath(source)
                 source = stack.enter_context(open(source, "rb"))
-            return read(values(text_of_stream(source, stack)), out, adapter, chosen)
+            return read(values(text_of_stream(source, stack), out.noise), out, adapter, chosen)
     except OSError as error:
         raise TranscriptError(f"cannot be read: {(error.strerror or str(error)).lower()}") from error
 

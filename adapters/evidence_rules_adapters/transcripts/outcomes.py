@@ -26,16 +26,26 @@ class Outcome(TypedDict, total=False):
     task: object
 
 
-_CUT_MARKS = (
-    *("characters truncated]", "lines truncated]", "lines truncated)", "tokens truncated…", "chars truncated…"),
-    *("[... omitted ", "Warning: truncated output", "...output truncated...", "(Output was truncated"),
-    *("<response clipped>", "Observation truncated due to length", "chars omitted]", "interior bytes omitted"),
-    *("[Showing lines ", "Output too large", "<elided_chars>", "<tool_output_masked>", "[persisted_output]"),
+# Searching a long output is costly, so the marks are grouped under a word that they share.
+_CUT_MARKS = {
+    "truncat": (
+        *("characters truncated]", "lines truncated]", "lines truncated)", "tokens truncated…", "chars truncated…"),
+        *("Warning: truncated output", "...output truncated...", "(Output was truncated", "truncated due to length"),
+    ),
+    " omitted": ("[... omitted ", "chars omitted]", "interior bytes omitted"),
+}
+_CUT_AT_AN_END = (
+    *("<response clipped>", "[Showing lines ", "Output too large", "<output_head>", "<tool_output_masked>"),
+    "[persisted_output]",
 )
 
 
 def is_cut(output: str) -> bool:
-    return any(mark in output for mark in _CUT_MARKS)
+    for word, marks in _CUT_MARKS.items():
+        if word in output and any(mark in output for mark in marks):
+            return True
+    ends = output if len(output) < 1_600 else output[:800] + output[-800:]
+    return any(map(ends.__contains__, _CUT_AT_AN_END))
 
 
 _CLAUDE_REFUSALS = (

@@ -6,7 +6,7 @@ from evidence_rules.events import Action, Edit, Shell
 
 from .values import string
 
-_KINDS = {"*** Add File:": "create", "*** Update File:": "update", "*** Delete File:": "delete"}
+_KINDS = {"*** Add File": "create", "*** Update File": "update", "*** Delete File": "delete"}
 _TEXT_LIMIT = 100_000
 
 
@@ -18,9 +18,8 @@ def kept(text: object) -> str | None:
 def edits_of(patch: str) -> tuple[Edit, ...]:
     sections: list[tuple[str, str, list[str]]] = []
     for line in string(patch).replace("\r\n", "\n").split("\n"):
-        header, colon, path = line.partition(":")
-        if kind := _KINDS.get(header + colon):
-            sections.append((kind, path.strip(), []))
+        if line.startswith("*** ") and (kind := _KINDS.get(line.partition(":")[0])):
+            sections.append((kind, line.partition(":")[2].strip(), []))
         elif sections:
             sections[-1][2].append(line)
     edits = tuple(hunk_edit(*section) for section in sections) or _unified(string(patch))
@@ -35,8 +34,8 @@ def hunk_edit(kind: str, path: str, lines: list[str], moved_to: str | None = Non
         return Edit(path, "delete")
     if lines and lines[0].startswith("*** Move to:"):
         moved_to = lines[0].partition(":")[2].strip()
-    old = "".join(line[1:] + "\n" for line in lines if line.startswith((" ", "-")))
-    new = "".join(line[1:] + "\n" for line in lines if line.startswith((" ", "+")))
+    old = "".join([line[1:] + "\n" for line in lines if line[:1] in (" ", "-")])
+    new = "".join([line[1:] + "\n" for line in lines if line[:1] in (" ", "+")])
     if kind == "create":
         return Edit(path, "create", new=kept(new))
     before, after = (old, new) if 0 < max(len(old), len(new)) <= _TEXT_LIMIT else (None, None)

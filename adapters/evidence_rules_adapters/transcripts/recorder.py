@@ -10,6 +10,7 @@ from evidence_rules.events import AssistantMessage, Omitted, Other, UserMessage
 from .calls import Calls
 from .drift import could_hide_a_call
 from .outcomes import TERMINAL
+from .source import Noise
 from .speakers import is_human
 from .tools import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
 from .values import MALFORMED, Record, as_record, bounded, first, string
@@ -47,6 +48,7 @@ class Recorder(Calls):
         self.dialect: Dialect = "posix"
         self.path: str | None = None
         self.one_document = False
+        self.noise = Noise()
         self._last_word: int | None = None
         self._reply: object = None
 
@@ -129,15 +131,19 @@ class Recorder(Calls):
         directory = first(given, DIRECTORY) if kind in ("shell", "powershell") else None
         pending = self.start(actions, id, cwd=directory, parent=parent)
         pending.name, pending.tool = name, tool
+        self.deliver_early_result(id)
 
     def output(self, id: object, text: str, *, failed: bool = False, exit_status: int | None = None) -> None:
         """A result as the model saw it. An exit status is taken from the harness's marks in it, unless it is given."""
         from . import marks
 
         pending = self.calls.get(id)
-        outcome = pending.tool.outcome(text) if pending and pending.tool else None
+        if pending is None:
+            self.hold(id, lambda: self.output(id, text, failed=failed, exit_status=exit_status))
+            return
+        outcome = pending.tool.outcome(text) if pending.tool else None
         if outcome is None:
-            outcome, directory = marks.read(self.action_of(id), text, failed=failed)
+            outcome, directory = marks.read(pending.action, text, failed=failed)
             self.cwd = directory or self.cwd
         elif failed:
             outcome["state"] = "failed"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import TextIO
 
@@ -21,13 +21,42 @@ class Broken(Unparsed):
     """The start of a line that is, or holds, part of a record."""
 
 
-def values(text: TextIO) -> Iterator[tuple[int, object]]:
+class Noise:
+    """Bookkeeping that is not worth decoding, known by how the record's first inner object opens.
+
+    A record that was cut short may have the next one on its line, so a line with the key `marker`, which every
+    record of a call has, after that opening is never noise.
+    """
+
+    def __init__(self) -> None:
+        self.keys: tuple[str, ...] = ()
+        self.openings: tuple[str, ...] = ()
+        self.marker = ""
+
+    def learn(self, keys: tuple[str, ...], types: Iterable[str], marker: str) -> None:
+        self.keys = tuple(f'"{key}":' for key in keys)
+        self.openings = tuple(f'{{"type":"{kind}"' for kind in types)
+        self.marker = f'"{marker}"'
+
+    def covers(self, line: str) -> bool:
+        inner = line.find("{", 1)
+        return (
+            line.startswith(self.openings, inner)
+            and line.endswith(self.keys, 0, inner)
+            and line.endswith("}\n")
+            and line.find(self.marker, inner) < 0
+        )
+
+
+def values(text: TextIO, noise: Noise | None = None) -> Iterator[tuple[int, object]]:
     """Each top-level object or array with its line. Only one line is held at a time, unless a value spans several."""
     number, seen_json = 0, False
     while line := text.readline(LIMIT + 1):
         number += 1
         if len(line) > LIMIT:
             raise _too_large(f"line {number}")
+        if noise and noise.covers(line):
+            continue
         value = _whole(line)
         if value is not None:
             seen_json = True

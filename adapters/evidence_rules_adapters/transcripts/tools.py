@@ -69,6 +69,8 @@ def kind_of(name: str, arguments: Record) -> str:
     kind = _KIND_OF_NAME.get(short.lower().replace("_", "").replace("-", ""))
     if kind == "shell" and arguments.get("is_input") in (True, "true"):
         return "poll"
+    if kind == "shell" and arguments.get("restart") and not first(arguments, COMMAND):
+        return "other"
     if kind == "poll" and arguments.get("action") in ("kill", "remove"):
         return "stop"
     # An MCP server's `read`, `submit` or `task` may be about anything.
@@ -108,6 +110,8 @@ def command_line(command: Any) -> str:
 
 def _commands(arguments: Record, dialect: Dialect) -> list[Action]:
     several = arguments.get("commands")
+    if isinstance(text := arguments.get("input"), str) and not text.lstrip().startswith("{"):
+        arguments = {"command": text} | arguments  # a tool that takes free text
     actions: list[Action] = []
     for command in several if isinstance(several, list) and several else [first(arguments, COMMAND)]:
         script = command[-1] if isinstance(command, list) else command
