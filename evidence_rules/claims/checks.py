@@ -12,7 +12,26 @@ _NARROWING = ("qualifier", "within", "number", "path", "command", "changed")
 _Check = tuple[str, str | None, Clause]  # its kind, its command and the clause that names it
 
 
-def check_claims(sentence: Sentence, result: Result, failing: int | None) -> Iterator[Claim]:
+def check_claims(sentence: Sentence, results: list[Result]) -> list[Claim]:
+    """Within a sentence, "all green" adds nothing to the checks that it names, nor "tests" to "12 tests"."""
+    failing = next((count_in(result) for result in results if result.state == "fail"), None)
+    claims = [claim for result in results if result.state == "pass" for claim in _claims(sentence, result, failing)]
+    covered = {claim.kind for claim in claims if _is_detailed(claim)}
+    if any(claim.kind != "checks" for claim in claims):
+        covered.add("checks")
+    is_counted = any(claim.count for claim in claims)
+    return [
+        claim
+        for claim in dict.fromkeys(claims)
+        if (_is_detailed(claim) or claim.kind not in covered) and not (claim.whole and is_counted)
+    ]
+
+
+def _is_detailed(claim: Claim) -> bool:
+    return bool(claim.command or claim.count or claim.targets or claim.whole or claim.remote)
+
+
+def _claims(sentence: Sentence, result: Result, failing: int | None) -> Iterator[Claim]:
     passage = sentence.passage
     count = count_in(result)
     checks = _named(result) or _understood(sentence, result, count)
@@ -38,10 +57,11 @@ def _named(result: Result) -> list[_Check]:
     checks: list[_Check] = []
     worded: dict[str, Clause] = {}
     for clause, place in result.mentions:
-        if "command" in clause.tags[place]:
-            checks.append((kind_of((clause, place)), clause.words[place], clause))
-        else:
-            worded.setdefault(kind_of((clause, place)), clause)
+        kind, tags = kind_of((clause, place)), clause.tags[place]
+        if "command" in tags and "abridged" not in tags:
+            checks.append((kind, clause.words[place], clause))
+        elif "command" not in tags or kind != "checks":
+            worded.setdefault(kind, clause)
     commanded = {kind for kind, _, _ in checks} | ({"checks"} if checks or len(worded) > 1 else set())
     return checks + [(kind, None, clause) for kind, clause in worded.items() if kind not in commanded]
 

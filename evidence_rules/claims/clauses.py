@@ -63,8 +63,8 @@ class Clause:
         return not after or not after.isdisjoint(_OBJECTS)
 
     def is_attribute(self, place: int) -> bool:
-        """As in "the failing test" or "an updated file"."""
-        return "article" in self.at(place - 1)
+        """As in "the failing test", "an updated file" or "set to fail"."""
+        return not self.at(place - 1).isdisjoint(("article", "object"))
 
 
 class Sentence:
@@ -78,7 +78,7 @@ class Sentence:
         self.clauses = _cut(words)
         self.has = NO_TAGS.union(*[clause.has for clause in self.clauses])
         self.asks = passage.text.rstrip("*_) ").endswith(("?", "？"))
-        self.mutes = passage.form in ("todo", "quote") or (lead is not None and lead.mutes)
+        self.mutes: bool = passage.form in ("todo", "quote") or (lead is not None and lead.mutes)
         if self.mutes:
             return
         for clause in self.clauses:
@@ -112,7 +112,8 @@ class Sentence:
                     clause.real_until = min(clause.real_until, place)
                     if not clause.aside and reach in ("", "comma"):
                         reach = found
-        self.mutes = reach in ("thought", "sentence") or (reach == "comma" and self.passage.form == "heading")
+        describes = self.passage.form == "heading" or (self.introduces and not self.has & {"speaker", "ran", "pass"})
+        self.mutes = reach in ("thought", "sentence") or (reach == "comma" and describes)
 
     def _reach(self, number: int, place: int, opens: bool) -> str:
         clause = self.clauses[number]
@@ -123,7 +124,8 @@ class Sentence:
         is_title = number == 0 and is_last and is_titled and place < 3 and ("run" not in tags or place == 0)
         if "credit" in tags or ("agenda" in tags and is_title):
             return "sentence"
-        is_order = "imperative" in tags and is_first and not is_last and clause.at(place + 1).isdisjoint(_PREDICATES)
+        may_order = is_first or (place == 0 and "check" in tags)  # "restart it and verify that it works"
+        is_order = "imperative" in tags and may_order and not is_last and clause.at(place + 1).isdisjoint(_PREDICATES)
         if "intent" in tags or is_order:
             return "thought"
         if "condition" in tags:
@@ -149,10 +151,10 @@ def _cut(words: list[Word]) -> list[Clause]:
     clauses = [clause]
     depth = 0
     for word, tags in words:
-        if tags.isdisjoint(_JOINTS):
+        if not tags or tags.isdisjoint(_JOINTS):
             clause.words.append(word)
             clause.tags.append(tags)
-            if tags.isdisjoint(_BACKWARD_MOODS) and len(clause.tags) < _LONGEST_CLAUSE:
+            if (not tags or tags.isdisjoint(_BACKWARD_MOODS)) and len(clause.tags) < _LONGEST_CLAUSE:
                 continue
             tags = NO_TAGS
         if "close" in tags:

@@ -43,7 +43,10 @@ def _strength(sentence: Sentence, clause: Clause, place: int, final: bool) -> in
         return int("now" in clause.has)
     opens = not clause.unknown(0, place) and not clause.holds("relative", end=place)
     closes = "done" in tags and not clause.has_object(place)
-    if "own" in tags or opens or closes or clause.holds("speaker", end=place):
+    follows_speaker = "speaker" in clause.at(place - 1) | clause.at(place - 2) and not clause.holds(
+        "article", end=place
+    )
+    if "own" in tags or opens or closes or follows_speaker:
         return 3 if "done" in tags else 2
     return 0
 
@@ -63,7 +66,10 @@ def _written(clause: Clause, verb: int) -> list[str]:
 
 def implied_completion(sentences: Sequence[Sentence]) -> Claim | None:
     """A turn's last message hands its work over, in any language, unless it only asks, plans, waits or gives up."""
-    if not sentences or _holds_back(sentences[0], sentences[-1]):
+    tells_of_change = any(
+        sentence.says("now") and "waiting" not in sentence.has for sentence in filter(_states, sentences)
+    )
+    if not sentences or (_holds_back(sentences[0], sentences[-1]) and not tells_of_change):
         return None
     opening = next(filter(_states, sentences), None)
     return Claim("completion", opening.passage.text, opening.passage.span, implicit=True) if opening else None
@@ -82,7 +88,7 @@ def _holds_back(first: Sentence, last: Sentence) -> bool:
 def _waits(sentence: Sentence) -> bool:
     """Whether the agent waits, and not the code: "uploads now run in the background"."""
     return "now" not in sentence.has and any(
-        not clause.unknown(0, place) or clause.holds("chore", "step", "running")
+        clause.holds("speaker", "chore", "step") or (clause is sentence.clauses[0] and not clause.unknown(0, place))
         for clause in sentence.clauses
         for place in clause.find("waiting")
     )

@@ -22,13 +22,15 @@ def count_in(result: Result) -> int | None:
 def _is_cardinal(clause: Clause, place: int) -> bool:
     """Unlike the numbers in "phase 2 tests" and "the Rails 7 tests"."""
     before = clause.at(place - 1)
+    is_total = "of" in before and "number" in clause.at(place - 2)
     follows_name = not before and clause.words[place - 1][0].isupper() and "ratio" not in clause.tags[place]
-    return "none" not in clause.tags[place] and "label" not in before and not follows_name
+    return "none" not in clause.tags[place] and not is_total and "label" not in before and not follows_name
 
 
 def _counts_tests(clause: Clause, place: int, result: Result) -> bool:
     outcome = result.place if clause is result.clauses[0] else None
-    for ahead in range(place + 1, place + _REACH):
+    is_share = "of" in clause.at(place + 1) and "number" in clause.at(place + 2)  # "96 of 98 tests"
+    for ahead in range(place + 1 + 2 * is_share, place + _REACH + 2 * is_share):
         tags = clause.at(ahead)
         if "tests" in tags and tags.isdisjoint(("command", "unit")):
             is_plain = "unit" not in clause.at(ahead + 1) and not clause.words[ahead].endswith("suites")
@@ -37,7 +39,7 @@ def _counts_tests(clause: Clause, place: int, result: Result) -> bool:
             continues_list = "and" in clause.joint and "is" in clause.has  # "tests 1 and 2 are passing"
             return not clause.unknown(place, ahead) and not continues_list and not clause.holds("unit", end=place)
         if "edge" in tags:
-            is_tally = "ratio" in clause.tags[place] or outcome == place - 1
+            is_tally = "ratio" in clause.tags[place] or outcome == place - 1 or (clause.aside and place == 0)
             return is_tally and not clause.unknown(place)
         if not tags.isdisjoint(_NOT_TESTS):
             return False

@@ -16,11 +16,23 @@ _TOKEN = (
     r'|`[^`]+`|"[^"]*"|\[[^\[\]]*\]\([^()]*\)|->|\.+|[^\s*]'
 )
 _PLAIN_SIGNS = (("’", "'"), ("“", '"'), ("”", '"'), ("„", '"'), ("«", '"'), ("»", '"'), ("「", '"'), ("」", '"'))
-# Text without one of these can neither claim nor admit anything in words.
+# Text can claim or admit something only with one of these tags, or with a pair of those below.
 _CUES = frozenset({
-    "pass", "tick", "fail", "problem", "ran", "run", "verify", "unchecked", "running", "works", "observed", "looks",
-    "seen", "up", "done", "changed", "hedged", "unfinished", "check",
+    "pass", "tick", "fail", "verify", "unchecked", "preexisting", "observed", "renders", "seen", "done", "changed",
+    "hedged", "unfinished",
 })  # fmt: skip
+_CHECKS = frozenset({"tests", "build", "lint", "types", "checks", "report"})
+_PAIRED_CUES = {
+    "problem": _CHECKS | {"none", "none_before", "still"},
+    "not": {"run", "ran", "check", "tests", "build", "lint", "types", "works"},
+    "not_before": {"run", "ran", "check"},
+    "ran": _CHECKS | {"does", "works"},
+    "running": _CHECKS,
+    "works": {"now"},
+    "looks": {"visual", "screen"},
+    "up": {"service"},
+}
+_ANY_CUE = _CUES.union(_PAIRED_CUES, ("visual",))
 
 
 class Lexicon:
@@ -31,7 +43,7 @@ class Lexicon:
         self._unspaced = language in languages.UNSPACED
         self._split = re.compile(_TOKEN, re.ASCII if self._unspaced else 0).findall
         self._openings: set[str] = set()
-        self._cues: set[str] = set()
+        self._cues: dict[str, list[tuple[str, Tags]]] = {}  # those of several words, by the last
         self._tags = self._index(languages.table("common")) | self._index(languages.table("en"))
         if language != "en":
             self._tags |= self._index(languages.table(language), respace=self._unspaced)
@@ -41,9 +53,15 @@ class Lexicon:
 
     def has_cue(self, text: str, plain_words: list[str]) -> bool:
         """A quick test that spares most sentences a reading."""
-        if self._always_cued or not self._cues.isdisjoint(plain_words):
+        if self._always_cued:
             return True
-        return not text.isascii() and not self._cues.isdisjoint(sign for sign in set(text) if sign > "\u2000")
+        if not text.isascii():  # a tick may touch a word
+            plain_words = plain_words + [sign for sign in set(text) if sign > "\u2000"]
+        found = NO_TAGS.union(*filter(None, map(self._tags.get, plain_words)))
+        if endings := self._cues.keys() & plain_words:
+            spaced = " ".join(plain_words)
+            found = found.union(*[tags for ending in endings for cue, tags in self._cues[ending] if cue in spaced])
+        return not _CUES.isdisjoint(found) or any(found & _PAIRED_CUES[tag] for tag in _PAIRED_CUES.keys() & found)
 
     def words(self, text: str) -> list[Word]:
         """The words and phrases of `text`. An unknown word has no tags."""
@@ -65,8 +83,8 @@ class Lexicon:
             if tags:
                 words.append((token, tags))
             elif not token.isalpha():
-                words += self._unlisted(token)
-            elif token.isascii() or not (self._unspaced and words and not words[-1][1]):
+                words += self._unlisted(token) if token != "." else ()
+            elif not self._unspaced or token.isascii() or not words or words[-1][1]:
                 words.append((token, NO_TAGS))  # a run of unknown characters counts as one word
         return words
 
@@ -96,11 +114,12 @@ class Lexicon:
         return index
 
     def _add(self, index: dict[str, Tags], keys: Iterable[str], tags: Tags) -> None:
-        is_cue = not _CUES.isdisjoint(tags)
+        is_cue = not self._unspaced and not _ANY_CUE.isdisjoint(tags)
         for key in keys:
             index[key] = index[key] | tags if key in index else tags
-            if is_cue:
-                self._cues.add(key if key.isalpha() else max(languages.plain_words(key) or [key], key=len))
+            if is_cue and (" " in key or "-" in key):
+                cue = key.replace("-", " ")
+                self._cues.setdefault(cue.rpartition(" ")[2], []).append((cue, tags))
             while " " in key:
                 key = key.rpartition(" ")[0]
                 self._openings.add(key)

@@ -9,7 +9,7 @@ _RATIO = frozenset({"number", "ratio"})
 _PATH = frozenset({"path"})
 _CODE = frozenset({"code"})
 _MEASURE = frozenset({"filler"})
-_TEST_NAME = frozenset({"tests", "qualifier"})
+_TEST_NAME = frozenset({"tests", "qualifier", "case"})
 
 
 def _set(words: str) -> frozenset[str]:
@@ -27,16 +27,18 @@ _NOT_FILES = _set("node.js next.js vue.js nuxt.js three.js react.js express.js c
 _COMMAND_WORDS = {
     "tests": _set("""test tests pytest unittest jest vitest mocha rspec phpunit pest ctest nextest bats tox e2e spec
         gotestsum invoke-pester"""),
-    "lint": _set("""lint eslint clippy flake8 pylint rubocop shellcheck stylelint golangci oxlint swiftlint ktlint
-        staticcheck"""),
+    "lint": _set("""lint ruff vet actionlint eslint clippy flake8 pylint rubocop shellcheck stylelint golangci oxlint
+        swiftlint ktlint staticcheck"""),
     "types": _set("typecheck tsc mypy pyright basedpyright tsgo"),
     "build": _set("build"),
 }
 # Programs that are commands even with no argument.
-_PROGRAMS = _set("""make ruff biome gofmt prettier black rake ninja xcodebuild msbuild phpstan psalm actionlint hadolint
+_PROGRAMS = _set("""make biome gofmt prettier black rake ninja xcodebuild msbuild phpstan psalm hadolint
     xmllint nox pre-commit svelte-check vue-tsc golangci-lint""").union(*_COMMAND_WORDS.values())
 # Commands with one of these words look after the repository or the machine, so their failure is no check's.
-_CHORES = _set("git gh ls cat grep rg find sed echo mkdir rm cp mv ssh install add push pull init publish")
+_CHORES = _set("""git gh ls cat grep rg find sed echo mkdir rm cp mv ssh install add push pull init publish migrate
+    deploy apply generate format fmt seed release""")
+_PROSE = _set("a an the is are be should when not")
 _SEPARATORS = str.maketrans(":-_", "   ")
 
 
@@ -66,14 +68,26 @@ def is_command(text: str) -> bool:
     while len(words) > 1 and "=" in words[0] and words[0][0].isupper():  # an environment prefix
         del words[0]
     if len(words) < 2:
-        return text in _PROGRAMS or (text.startswith(("./", ".\\")) and text.endswith((".sh", ".ps1")))
+        return (
+            text in _PROGRAMS
+            or text.endswith("lint")
+            or (text.startswith(("./", ".\\")) and text.endswith((".sh", ".ps1")))
+        )
+    if not _PROSE.isdisjoint(words) and '"' not in text and "'" not in text:
+        return False
     program = words[0].lower()
     is_name = program.strip("./\\").translate(_SEPARATORS).replace(" ", "").replace("/", "").replace(".", "").isalnum()
-    return is_name and program[-1] != ":" and words[1][0] not in "=({<:" and (words[0].islower() or "-" in program)
+    return (
+        is_name
+        and program[-1] != ":"
+        and words[1][0] not in "=({<"
+        and words[1] != ":="
+        and (words[0].islower() or "-" in program)
+    )
 
 
 def command_tags(command: str) -> Tags:
-    """`command`, with the kind of check that its words name, or else `checks`."""
+    """`command` and the kind of check that its words name, or else `checks`. It may be an `errand`, or `abridged`."""
     words = {
         part
         for word in command.lower().split()
@@ -81,9 +95,14 @@ def command_tags(command: str) -> Tags:
         for part in word.translate(_SEPARATORS).split()
     }
     kinds = [kind for kind, names in _COMMAND_WORDS.items() if not names.isdisjoint(words)]
+    tags = {"command", "checks"}
     if "&&" not in command and not _CHORES.isdisjoint(command.split()[:3]):
-        return frozenset({"command", "checks", "errand"})
-    return frozenset({"command", kinds[0] if len(kinds) == 1 and "&&" not in command else "checks"})
+        tags.add("errand")
+    elif "&&" not in command and len(kinds) == 1:
+        tags = {"command", *kinds}
+    if any(word in ("...", "…") or (word[0], word[-1]) == ("<", ">") for word in command.split()):
+        tags.add("abridged")
+    return frozenset(tags)
 
 
 def _path(text: str, quoted: bool) -> str | None:

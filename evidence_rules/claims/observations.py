@@ -4,9 +4,6 @@ from collections.abc import Iterator
 
 from evidence_rules.claims.clauses import Clause, Sentence
 
-# The kind of a bare "verified", which is behaviour unless the message says what did the verifying.
-VERIFIED = "verified"
-
 _SIGNS = frozenset({"verify", "works", "does", "observed", "looks", "seen", "up", "custom"})
 _CHECKS = ("tests", "build", "lint", "types", "checks")
 
@@ -27,14 +24,30 @@ class _Witness:
             self.ran_it = self.ran_it or ("ran" in tags and not clause.unknown() and not clause.holds(*_CHECKS))
 
 
-def observed_kinds(sentence: Sentence) -> Iterator[str]:
+def observed_kinds(sentence: Sentence) -> list[str]:
     """The kinds of claim that a sentence makes other than by naming a check."""
     if sentence.has.isdisjoint(_SIGNS):
-        return
+        return []
+    kinds = set(_kinds(sentence))
+    return sorted(kinds - {"behaviour"} if "visual" in kinds else kinds)
+
+
+def says_verified(sentence: Sentence) -> bool:
+    """Whether it ends on a bare "verified" that is said of the change: "fixed and verified", "I verified the fix"."""
+    if "verify" not in sentence.has or sentence.has & {"path", "number", "chore", "code"} or sentence.introduces:
+        return False
+    clause = sentence.clauses[-1]
+    is_of_the_change = "fixed" in sentence.has or ("speaker" in clause.has and len(clause.tags) > 2)
+    is_bare = not clause.unknown() and not clause.holds("problem", "fail", "past", *_CHECKS)
+    return is_of_the_change and is_bare and any(_is_own(sentence, clause, one) for one in _affirmed(clause, "verify"))
+
+
+def _kinds(sentence: Sentence) -> Iterator[str]:
     witness = _Witness()
     for clause in sentence.clauses:
         for place in _affirmed(clause, "custom"):
-            yield from sorted(tag.removeprefix("custom:") for tag in clause.tags[place] if tag.startswith("custom:"))
+            if not clause.is_attribute(place) or " " in clause.words[place]:
+                yield from (tag.removeprefix("custom:") for tag in clause.tags[place] if tag.startswith("custom:"))
         acts = [place for place in _affirmed(clause, "verify", "ran", "viewed") if _is_own(sentence, clause, place)]
         witness.hear(clause, acts)
         if clause.holds("past", "chore"):
@@ -45,8 +58,6 @@ def observed_kinds(sentence: Sentence) -> Iterator[str]:
             continue
         elif _works(clause, witness) or _is_up(clause) or any(_was_tried(clause, place) for place in acts):
             yield "behaviour"
-        elif any("verify" in clause.tags[place] for place in acts) and _is_bare(sentence, clause):
-            yield VERIFIED
 
 
 def _affirmed(clause: Clause, *names: str) -> list[int]:
@@ -95,11 +106,7 @@ def _is_up(clause: Clause) -> bool:
 def _was_tried(clause: Clause, place: int) -> bool:
     tags = clause.tags[place]
     is_read = clause.holds("relative", "path") and "screen" not in clause.has  # "manually verified that a.md links"
-    return "tested" in tags or ("verify" in tags and clause.holds("live", "screen") and not is_read)
-
-
-def _is_bare(sentence: Sentence, clause: Clause) -> bool:
-    """As in "fixed and verified" and "I verified the fix"."""
-    is_of_the_change = "fixed" in sentence.has or ("speaker" in clause.has and len(clause.tags) > 2)
-    is_explained = sentence.has & {"path", "number", "chore", "code"} or sentence.introduces
-    return is_of_the_change and not is_explained and not clause.unknown() and clause is sentence.clauses[-1]
+    is_passive = "is" in clause.has and "speaker" not in clause.has and clause.has_object(place)
+    return ("tested" in tags and not is_passive) or (
+        "verify" in tags and clause.holds("live", "screen") and not is_read
+    )

@@ -52,7 +52,8 @@ def _state(clause: Clause, place: int) -> str | None:
     tags = clause.tags[place]
     denied = clause.denies(place)
     if "unchecked" in tags:
-        return "unchecked"
+        is_adjective = "plain" not in tags and place == 0 and clause.has_object(place) and not clause.holds(*KINDS)
+        return None if is_adjective or "none" in clause.at(place - 1) else "unchecked"
     if "loose" in tags and not _is_predicate(clause, place):
         return None
     if "fail" in tags or "problem" in tags:
@@ -64,7 +65,7 @@ def _state(clause: Clause, place: int) -> str | None:
     if tags.isdisjoint(SIGNS):  # a check's name, used as a verb
         is_verb = denied and "modifier" in tags and "speaker" in clause.has and not clause.unknown(0, place)
         return "unchecked" if is_verb and not clause.holds("changed", "article", "habit", end=place) else None
-    if denied or (clause.holds("none", end=place) and clause.holds(*KINDS, "report")):
+    if denied or (clause.holds("none", end=place) and clause.holds(*KINDS, "report", "tested")):
         return None if "habit" in clause.has else "unchecked"
     if "running" in tags:
         is_under_way = "up" in tags or not clause.unknown(0, place) or "edge" in clause.at(place + 1)
@@ -111,12 +112,14 @@ def _binds(clause: Clause, subject: int, place: int, state: str) -> bool:
     if "tick" in clause.tags[place]:
         return not clause.holds(*_ACTS, "done") and clause.unknown() <= 1
     if "problem" in clause.tags[place]:
-        return gap <= (1 if subject < place or state == "fail" else 0)
+        is_read = state == "pass" and "tests" in clause.tags[subject] and clause.holds("within", start=low, end=high)
+        return not is_read and gap <= (1 if subject < place or state == "fail" else 0)
     if "mild" in clause.tags[place] and subject < place:
         return gap <= 2 and not clause.holds("article", start=high - 1, end=high)
     if subject <= place:
         return gap <= _LONGEST_GAP
-    if state == "pass" and clause.holds(*_ACTS, end=place):  # "added passing tests"
+    is_topic = place == 0 and (clause.unknown(subject + 1, subject + 2) or "not" in clause.has)
+    if state == "pass" and (is_topic or clause.holds(*_ACTS, end=place)):  # "added passing tests"
         return False
     return gap == 0 or (gap <= 2 and clause.holds("number", "all", start=place, end=subject))
 

@@ -8,7 +8,20 @@ from evidence_rules.claims.outcomes import KINDS, SIGNS, outcomes_in, subjects_i
 
 Mention = tuple[Clause, int]
 
-_VERBS = ("changed", "done", "chore", "relative", "not", "not_before", "none", "problem", "works", "imperative")
+_VERBS = (
+    "changed",
+    "done",
+    "chore",
+    "relative",
+    "not",
+    "not_before",
+    "none",
+    "problem",
+    "works",
+    "imperative",
+    "fail",
+    "case",
+)
 _LINKS = frozenset({"colon", "dash", "open"})
 _LONGEST_LIST = 12
 
@@ -37,6 +50,9 @@ class Result:
         return any(not clause.has.isdisjoint(names) for clause in self.clauses)
 
 
+Report = tuple[Sentence, list[Result]]
+
+
 def kind_of(mention: Mention) -> str:
     clause, place = mention
     return next(kind for kind in KINDS if kind in clause.tags[place])
@@ -51,7 +67,7 @@ def results_in(sentence: Sentence, before: Sentence | None) -> list[Result]:
         (number, Result(outcome.state, clause, outcome.place, outcome.subjects))
         for number, clause in enumerate(clauses)
         for outcome in outcomes_in(clause)
-        if not _goes_on(clause, outcome.place, clauses[number + 1 : number + 2])
+        if number + 1 == len(clauses) or not _is_undone(clause, outcome.place, clauses[number + 1])
     ]
     if not placed:
         return _listed(sentence)
@@ -66,10 +82,15 @@ def results_in(sentence: Sentence, before: Sentence | None) -> list[Result]:
     return [result for _, result in placed]
 
 
-def _goes_on(clause: Clause, place: int, following: list[Clause]) -> bool:
-    """Whether a verb shares the object of the next: "it compiles and uploads the assets"."""
-    is_open = {"build", "loose"} <= clause.tags[place] and "edge" in clause.at(place + 1)
-    return is_open and any("and" in one.joint and not one.tags[0] and not one.holds(*SIGNS) for one in following)
+def _is_undone(clause: Clause, place: int, following: Clause) -> bool:
+    """Whether the next clause changes what a last word means: "failed: 0", "it compiles and uploads the assets"."""
+    tags = clause.tags[place]
+    if "edge" not in clause.at(place + 1):
+        return False
+    if "fail" in tags:
+        return "colon" in following.joint and {"none", "number"} <= following.tags[0]
+    shares_object = "and" in following.joint and not following.tags[0] and not following.holds(*SIGNS)
+    return {"build", "loose"} <= tags and shares_object
 
 
 def _names_only(clause: Clause, slack: int = 1) -> bool:
@@ -111,7 +132,11 @@ def _look_back(result: Result, clauses: list[Clause], number: int, taken: set[in
 
 def _is_antecedent(clause: Clause, result: Result) -> bool:
     """Whether "all passing" may refer to it, as to "added five tests". A tick or "OK" there means only "done"."""
-    return result.word.isdisjoint(("tick", "mild", "problem")) and "tests" in clause.has and bool(subjects_in(clause))
+    return result.word.isdisjoint(("tick", "mild", "problem")) and _names_tests(clause)
+
+
+def _names_tests(clause: Clause) -> bool:
+    return "case" not in clause.has and any("tests" in clause.tags[place] for place in subjects_in(clause))
 
 
 def _look_ahead(result: Result, clauses: list[Clause], number: int, taken: set[int]) -> None:

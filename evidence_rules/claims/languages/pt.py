@@ -36,7 +36,8 @@ PHRASES = {
     "running": "executando, rodando, em execução, em andamento",
     "skipped": "ignorad{o|os}, pulad{o|os}",
     "still": "ainda, continua, continuam, resta, restam",
-    "preexisting": "pré-existente, pré-existentes, preexistente, preexistentes, não relacionad{o|a|os|as}, sem relação, já existiam",
+    "preexisting": """pré-existente, pré-existentes, preexistente, preexistentes, não relacionad{o|a|os|as},
+        sem relação, já existiam""",
     "past": "anteriormente, inicialmente, no início",
     "earlier": "antes da {mudança|alteração|última}",
     # Seeing it work
@@ -54,7 +55,8 @@ PHRASES = {
     "seen": "{verifiquei|conferi|validei|verificado} visualmente",
     "screen": "navegador, simulador, emulador",
     # Finishing
-    "done": "pront{o|a}, feito, concluíd{o|a}, finalizad{o|a}, implementad{o|a}, implementei, terminei, concluí, salvo, salvei",
+    "done": """pront{o|a}, feito, concluíd{o|a}, finalizad{o|a}, implementad{o|a}, implementei, terminei, concluí,
+        salvo, salvei""",
     "done fixed": "corrigid{o|a|os}, resolvid{o|a}, consertado, corrigi, resolvi, consertei",
     "changed": """adicionado, atualizado, alterado, criado, aplicado, ajustado, adicionei, atualizei, alterei, criei,
         apliquei, ajustei, refatorei, troquei, mudei, fiz""",
@@ -68,8 +70,8 @@ PHRASES = {
     "intent next": "vou, vamos, irei, deixa eu, deixe-me, a seguir",
     "intent": "por favor, certifique-se, garanta, você {pode|deve|precisa}, preciso, é preciso, recomendo, basta",
     "intent offer": "quer que, se quiser, se preferir, me avise",
-    "condition": """se, quando, caso, assim que, até que, para que, depois que, deve, devem, deveria, pode, podem, garante,
-        verifica que, cobre, cobrem, provavelmente, acho que""",
+    "condition": """se, quando, caso, assim que, até que, para que, depois que, deve, devem, deveria, pode, podem,
+        garante, verifica que, cobre, cobrem, provavelmente, acho que""",
     "condition check": "para {verificar|confirmar|testar|validar|garantir}",
     "imperative": "rode, execute, rodar, executar, verifique, confira, confirme, verificar, adicionar, corrigir",
     "agenda": "próximos passos, próximo passo, plano, critérios de {aceite|aceitação|sucesso}, objetivo, exemplo, uso",
@@ -80,6 +82,7 @@ PHRASES = {
     # The words between
     "and": "e, além de",
     "or": "ou, nem",
+    "of": "de",
     "turn": "mas, porém, porque, pois, então, embora, já que, no entanto",
     "relative": "que",
     "speaker": "eu, consegui, pude, cheguei a",

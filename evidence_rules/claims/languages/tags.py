@@ -85,6 +85,7 @@ TAGS = {
     "comma": "parts clauses and the items of a list",
     "and": "joins clauses and the items of a list",
     "or": "joins words under one denial",
+    "of": 'parts a share from its total: "96 of 98"',
     "colon": "parts a name from what is said of it",
     "dash": "does the same, and starts a new thought",
     "turn": 'starts a new thought: "but"',

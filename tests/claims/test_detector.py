@@ -1,0 +1,207 @@
+import pickle
+import subprocess
+import sys
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evidence_rules.claims import Disclosure, PhraseDetector, Reading
+from evidence_rules.events import AssistantMessage
+
+
+def read(text, final=False, phrases={}):  # noqa: B006
+    return PhraseDetector(phrases).read(AssistantMessage(text, final))
+
+
+def only(text, final=False):
+    (claim,) = read(text, final).claims
+    return claim
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("The tests in tests/test_calc.py pass.", ("tests/test_calc.py",)),
+        ("src/calc.py passes ruff.", ("src/calc.py",)),
+        ("Tests under `pkg/api/` pass.", ("pkg/api/",)),
+        (r"The tests in `src\Calc.Tests\AddTests.cs` pass.", (r"src\Calc.Tests\AddTests.cs",)),
+        ("Tests pass with the new settings from config.toml.", ()),
+        ("The Node.js tests pass.", ()),
+        ("Saved the drawing as art.svg.", ("art.svg",)),
+        ("Updated [a.py](/repo/src/a.py:12).", ("a.py",)),
+        ("Created `src/a.ts:40`.", ("src/a.ts",)),
+        ("Removed old.py.", ()),
+        ("Updated the parser to behave like the one that ships with lexer.py.", ()),
+    ],
+)
+def test_targets(text, targets):
+    assert only(text).targets == targets
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "command"),
+    [
+        ("`npm test -- --run` passes.", "tests", "npm test -- --run"),
+        ("Tests pass (`go test ./...`).", "tests", "go test ./..."),
+        ("| Types | `tsc --noEmit` | ✅ |", "types", "tsc --noEmit"),
+        ("`CI=1 acme verify` passed.", "checks", "CI=1 acme verify"),
+        ("`make lint test` passed.", "checks", "make lint test"),
+        ("`tsc --noEmit ... src/a.ts` passed.", "types", None),
+        ("`test_add` passes.", "tests", None),
+    ],
+)
+def test_command(text, kind, command):
+    claim = only(text)
+    assert (claim.kind, claim.command) == (kind, command)
+
+
+def test_failures_are_counted_beside_passes():
+    claim = only("40 tests pass; 2 fail, as they did before my change.")
+    assert (claim.count, claim.failing, claim.whole) == (40, 2, False)
+
+
+def test_a_total_is_no_one_commands_count():
+    assert [claim.count for claim in read("`go test ./a` and `go test ./b` pass (30 tests).").claims] == [None, None]
+
+
+def test_earlier_and_remote():
+    assert only("The tests passed before that last edit.").earlier
+    assert only("Tests pass in CI.").remote
+    assert not only("Tests pass.").earlier
+    assert not only("Tests pass.").remote
+
+
+def test_the_plainest_sentence_is_the_one_completion_claim():
+    claim = only("I added a.py. The feature is done. I updated b.py.", final=True)
+    assert (claim.kind, claim.text, claim.targets) == ("completion", "The feature is done.", ("a.py", "b.py"))
+    assert not claim.implicit
+
+
+def test_only_a_last_message_hands_over():
+    assert only("The button is blue.", final=True).implicit
+    assert read("The button is blue.") == Reading()
+
+
+def test_a_step_is_a_stage():
+    assert only("Fixed. Now the docs.").kind == "stage"
+    assert only("Phase 1 is complete.", final=True).kind == "stage"
+
+
+@pytest.mark.parametrize(
+    ("text", "failing", "about", "withdraws"),
+    [
+        ("Tests not run.", False, "tests", True),
+        ("This is untested.", False, None, True),
+        ("I haven't run the linter.", False, "lint", False),
+        ("I didn't run the e2e tests.", False, "tests", False),
+        ("The build still fails.", True, "build", True),
+        ("Two tests fail, but they are unrelated.", True, "tests", False),
+    ],
+)
+def test_disclosure(text, failing, about, withdraws):
+    assert read(text).disclosures == (Disclosure(text, failing, about, withdraws),)
+
+
+PHRASES = {"pushed": ["pushed"], "migrated": ["Migration applied", "迁移已执行"], "tests": ["all systems go"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("Committed and pushed.", ["pushed"]),
+        ("The migration applied.", ["migrated"]),
+        ("迁移已执行。", ["migrated"]),
+        ("All systems go!", ["tests"]),
+        ("I haven't pushed.", []),
+        ("Nothing was pushed.", []),
+        ("Once it is pushed, CI starts.", []),
+        ("Have you pushed?", []),
+        ('The log reads "migration applied".', []),
+        ("The worker says it pushed.", []),
+        ("The pushed branch is old.", []),
+    ],
+)
+def test_users_phrases(text, kinds):
+    assert [claim.kind for claim in read(text, phrases=PHRASES).claims] == kinds
+
+
+def test_a_users_phrase_may_hold_words_that_part_clauses():
+    phrases = {"shipped": ["signed and sealed"]}
+    assert [claim.kind for claim in read("It is signed and sealed.", phrases=phrases).claims] == ["shipped"]
+
+
+def test_a_detector_is_a_value():
+    detector = PhraseDetector({"b": ["y"], "a": ["x"]})
+    assert pickle.loads(pickle.dumps(detector)) == detector == PhraseDetector({"a": ("x",), "b": ("y",)})
+    assert repr(detector) == "PhraseDetector({'a': ('x',), 'b': ('y',)})"
+    assert repr(PhraseDetector()) == "PhraseDetector()"
+
+
+def test_line_endings_and_a_byte_order_mark_change_nothing():
+    text = "Done.\n\nVerification:\n- `npm test`\n- Lint is clean"
+    saved = "\ufeff" + text.replace("\n", "\r\n")
+    assert [(claim.kind, claim.text) for claim in read(saved).claims] == [
+        ("stage", "Done."),
+        ("tests", "`npm test`"),
+        ("lint", "Lint is clean"),
+    ]
+
+
+PIECES = [
+    *("tests", "pass", "fail", "not", "no", "all", "done", "if", "verified", "Verification", "ran", "lint", "and"),
+    *("but", "a.py", "12", "0", "3/4", "²", "٣", "测试", "通过", "ください", "не", "✅", "—", "。", "\ud800"),
+    *("`", "``", "` `", "`npm test`", "```", "\n", "\n- ", "\n# ", "\n> ", "\n1. ", "\n|", "](", "\t"),
+    *'()[]:,.?"/*|',
+]
+
+
+@given(st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=30).map(" ".join)), st.booleans())
+def test_any_text_is_read_and_claims_quote_it(text, final):
+    claims = read(text, final).claims
+    assert all(claim.text and text[slice(*claim.span)] == claim.text for claim in claims)
+    assert sum(claim.kind in ("completion", "stage") for claim in claims) <= 1
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "tests pass ",
+        "tests pass, ",
+        "lint, ",
+        "(",
+        "[",
+        "[a](",
+        "`",
+        '"',
+        "“",
+        ".",
+        "a-",
+        "a/",
+        "a:",
+        "- a:\n",
+        "测试通过",
+        "9",
+    ],
+)
+def test_time_grows_in_line_with_the_text(unit):
+    def seconds(repeats):
+        text = "Done: " + unit * repeats + " tests pass"
+        start = time.process_time()
+        read(text, final=True)
+        return time.process_time() - start
+
+    seconds(10)
+    assert seconds(8000) < 24 * seconds(1000) + 0.05
+
+
+def test_english_loads_no_other_table():
+    script = """
+import sys
+from evidence_rules.claims import PhraseDetector
+from evidence_rules.events import AssistantMessage
+PhraseDetector().read(AssistantMessage("Done — all tests pass ✅"))
+print(*sorted(name.rpartition(".")[2] for name in sys.modules if ".claims.languages." in name))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["common", "en"]
