@@ -1,36 +1,36 @@
 """Judges one claim: for each thing claimed, the best over candidate checks of the worst over rules."""
 
 from collections.abc import Iterator
-from itertools import islice
+from operator import attrgetter
 
+from evidence_rules.candidates import candidates
 from evidence_rules.decision import Judgment, Trial, Verdict
 from evidence_rules.facts.files import File
-from evidence_rules.facts.model import Check, Fact, Hidden, Write
+from evidence_rules.facts.model import Check, Fact, Write
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
 from evidence_rules.rules.rule import Rule
 
-# Bounds the work for one claim. An older check could only ever have backed it, so the bound never admits a claim.
-CANDIDATES_A_KIND = 40
-_STALE_CANDIDATES = 8
-
 _VERDICTS = {Outcome.FAILS: Verdict.UNBACKED, Outcome.UNKNOWN: Verdict.UNKNOWN, Outcome.HOLDS: Verdict.BACKED}
+# Commands that it would be wrong, or meaningless, to suggest running again.
+_NOT_TO_REPEAT = ("git commit", "git push", "script", "request")
 
 
 class _Result:
-    """The deciding finding for one candidate. `progress` counts the rules that it got past, to rank near misses."""
+    """The deciding finding for one thing. `progress` counts the rules that a candidate got past."""
 
-    __slots__ = ("case", "finding", "progress", "rule")
+    __slots__ = ("case", "change", "finding", "outcome", "progress", "rule")
 
-    def __init__(self, case: Case | None, rule: str | None, finding: Finding, progress: int = 0) -> None:
-        self.case = case
-        self.rule = rule
+    def __init__(self, finding: Finding, rule: str | None = None, case: Case | None = None, progress: int = 0) -> None:
         self.finding = finding
+        self.outcome = finding.outcome
+        self.rule = rule
+        self.case = case
         self.progress = progress
+        self.change: Write | None = None
 
-    @property
-    def rank(self) -> tuple[int, int]:
-        return self.finding.outcome.rank, self.progress
+    def beats(self, other: "_Result") -> bool:
+        return (self.outcome.rank, self.progress) > (other.outcome.rank, other.progress)
 
 
 class Judge:
@@ -48,123 +48,79 @@ class Judge:
     def judge(self, case: Case, per_file: bool) -> Judgment:
         trials: list[Trial] = []
         objections = self.objections(case)
-        results = [_Result(None, rule.id, finding) for rule, finding in objections if rule.blocks]
+        results = [_Result(finding, rule.id) for rule, finding in objections if rule.blocks]
         warnings = {rule.id: finding for rule, finding in objections if not rule.blocks}
-        last_change = None
-        for last_change, result in self._things(case, per_file, trials) if case.needs else ():
+        for result in self._things(case, per_file, trials) if case.needs else ():
             results.append(result)
-            for rule in self._warning if result.case else ():
+            for rule in self._warning:
                 if result.case and (finding := rule(result.case)).outcome is not Outcome.HOLDS:
                     warnings.setdefault(rule.id, finding)
-            if result.finding.outcome is Outcome.FAILS and not self._explain:
+            if result.outcome is Outcome.FAILS and not self._explain:
                 break
-        worst = min(results, key=lambda result: result.finding.outcome.rank, default=_Result(None, None, HOLDS))
-        check = worst.case.check if worst.case else None
-        backed = worst.finding.outcome is Outcome.HOLDS
-        evidence: list[Fact] = [*worst.finding.evidence, *([check] if check else [])]
-        if last_change and len({fact.line for fact in evidence}) < 2 and (not backed or worst is results[-1]):
-            evidence.append(last_change)
-        return Judgment(
-            case.claim,
-            _VERDICTS[worst.finding.outcome],
-            worst.rule,
-            (str(check) if check else "no rule objects") if backed else worst.finding.reason,
-            tuple(
-                sorted(
-                    {(fact.position, type(fact)): fact for fact in evidence}.values(), key=lambda fact: fact.position
-                )
-            ),
-            None if backed else _worth_repeating(worst),
-            tuple(warnings.items()),
-            tuple(trials),
-        )
+        worst = min(results, key=attrgetter("outcome.rank"), default=_Result(HOLDS))
+        verdict, reason, rerun = _VERDICTS[worst.outcome], worst.finding.reason, _worth_repeating(worst)
+        if verdict is Verdict.BACKED:
+            reason, rerun = str(worst.case.check) if worst.case else "no rule objects", None
+        evidence = _evidence(worst)
+        return Judgment(case.claim, verdict, worst.rule, reason, evidence, rerun, (*warnings.items(),), (*trials,))
 
-    def _things(self, case: Case, per_file: bool, trials: list[Trial]) -> Iterator[tuple[Write | None, _Result]]:
-        """The best result for each thing claimed, with the write that it needs to follow."""
-        judged = False
+    def _things(self, case: Case, per_file: bool, trials: list[Trial]) -> Iterator[_Result]:
+        """The best result for each changed file, or else for the claim itself."""
+        result = None
         for group in case.changes_by_project() if per_file else ():
             for write in group:
-                judged = True
-                result = self._best(case, write.file, write, trials)
-                yield write, result
-                if result.case and result.finding.outcome is Outcome.HOLDS and not result.case.check.files:
-                    break  # the newest change in the group is covered by a project-wide check, and so are the rest
-        if not judged:
-            newest = case.turn.latest(Write, lambda write: write.authored and write.file.matters)
-            yield newest, self._best(case, None, newest, trials, this_turn_only=per_file)
+                yield (result := self._best(case, write.file, write, True, trials))
+                if result.case and result.outcome is Outcome.HOLDS and not result.case.check.files:
+                    break  # a project-wide check covers the newest change in the group, and so the rest
+        if result is None:
+            yield self._best(case, None, case.latest_change(), per_file, trials)
 
     def _best(
-        self, case: Case, target: File | None, change: Write | None, trials: list[Trial], this_turn_only: bool = False
+        self, case: Case, target: File | None, change: Write | None, this_turn_only: bool, trials: list[Trial]
     ) -> _Result:
-        best = None
-        for check in _candidates(case, change, this_turn_only or target is not None):
+        wanted = "check" if len(case.needs) > 3 else f"{case.needs[0]} check"
+        absent = f"no {wanted} ran after {change.file} changed" if change else f"no {wanted} ran"
+        best = _Result(Finding.fails(absent), "check-kind", progress=-1)
+        for check in candidates(case, change, this_turn_only):
             pairing = case.about(target, check)
             result = self._try(pairing)
             if self._explain:
                 trials.append((target, check, {rule.id: rule(pairing) for rule in self._per_check + self._warning}))
-            if best is None or result.rank > best.rank:
+            if result.beats(best) and not _is_beside_the_point(result, check):
                 best = result
-            if result.finding.outcome is Outcome.HOLDS and not self._explain:
+            if best.outcome is Outcome.HOLDS and not self._explain:
                 break
-        if best and (
-            best.finding.outcome is not Outcome.FAILS
-            or not (best.case and best.case.check.hidden)
-            or best.rule == "later-failure"
-        ):
-            if not (best.case and best.case.check.incidental and best.finding.outcome is Outcome.FAILS):
-                return best
-        wanted = "check" if len(case.needs) > 3 else f"{case.needs[0]} check"
-        after = f" after {change.file} changed" if change else ""
-        return _Result(None, "check-kind", Finding.fails(f"no {wanted} ran{after}"))
+        best.change = change
+        return best
 
     def _try(self, case: Case) -> _Result:
-        worst = _Result(case, None, HOLDS)
+        worst = _Result(HOLDS, None, case)
         for progress, rule in enumerate(self._per_check):
             finding = rule(case)
             if finding.outcome is Outcome.FAILS:
-                return _Result(case, rule.id, finding, progress)
+                return _Result(finding, rule.id, case, progress)
             if finding.outcome is Outcome.UNKNOWN and worst.rule is None:
-                worst = _Result(case, rule.id, finding, not case.check.hidden)
+                worst = _Result(finding, rule.id, case, not case.check.hidden)
         return worst
 
 
-def _candidates(case: Case, change: Write | None, this_turn_only: bool) -> Iterator[Check]:
-    """Likely ones first, since the search ends at the first that satisfies every rule."""
-    history, start = case.history, case.history.turn.start
-    seen: set[int] = set()
+def _is_beside_the_point(result: _Result, check: Check) -> bool:
+    """Why something that was hardly a check is no evidence explains less than that no check ran."""
+    hardly = check.hidden or check.incidental or (check.remote and result.rule == "latest-write")
+    return hardly and result.outcome is Outcome.FAILS and result.rule != "later-failure"
 
-    def unseen(checks: Iterator[Check]) -> Iterator[Check]:
-        for check in checks:
-            if id(check) not in seen:
-                seen.add(id(check))
-                yield check
 
-    def fresh_and_one_more(kind: str, after: int) -> Iterator[Check]:
-        # Checks from before the change are tried too, as the nearest miss and in case staleness is allowed.
-        stale = 0
-        for check in islice(history.newest_first(kind, after), CANDIDATES_A_KIND):
-            yield check
-            stale += change is not None and check.position < change.position
-            if stale > _STALE_CANDIDATES:
-                return
-
-    for kind in case.needs:
-        yield from unseen(fresh_and_one_more(kind, start))
-    earliest = start if this_turn_only or (change and seen) else -1
-    for kind in case.needs if earliest != start else ():
-        yield from unseen(fresh_and_one_more(kind, earliest))
-    for hidden in case.since(start if change or this_turn_only else -1).is_complete().evidence:
-        assert isinstance(hidden, Hidden)
-        yield Check(hidden.position, hidden.line, case.needs, hidden.reason, hidden=True, detail=hidden.reason)
-    yield from unseen(islice(history.newest_first(Check, start), 1))
+def _evidence(result: _Result) -> tuple[Fact, ...]:
+    facts: list[Fact] = list(result.finding.evidence)
+    if result.case and not any(fact is result.case.check for fact in facts):
+        facts.append(result.case.check)
+    if result.change and len(facts) < 2 and not any(fact is result.change for fact in facts):
+        facts.append(result.change)
+    return tuple(sorted(facts, key=attrgetter("position")))
 
 
 def _worth_repeating(result: _Result) -> Check | None:
     if result.case is None or result.rule in ("check-kind", "target-identity"):
         return None
-    cited = [fact for fact in result.finding.evidence if isinstance(fact, Check)]
-    check = cited[0] if cited else result.case.check
-    repeatable = check.argv and not (
-        check.incidental or check.remote or check.tool in ("git commit", "git push", "script", "request")
-    )
-    return check if repeatable else None
+    check = next((fact for fact in result.finding.evidence if isinstance(fact, Check)), result.case.check)
+    return check if check.argv and not (check.incidental or check.remote or check.tool in _NOT_TO_REPEAT) else None

@@ -17,7 +17,7 @@ def resolve(path: str, cwd: str = ".") -> str:
         path = f"{drive[1].lower()}:{path[drive.end() :]}"
     elif path[:2] in ("~", "~/") and (home := compiled(r"(?:[a-z]:)?/(?:home|Users)/[^/]+|/root\b").match(cwd)):
         path = home[0] + path[1:]
-    path = posixpath.normpath(path if is_absolute(path) else f"{cwd}/{path}")
+    path = posixpath.normpath(path if is_absolute(path) else f"{cwd.rstrip('/')}/{path}")
     # macOS reports its temporary folders under both names.
     return path.removeprefix("/private") if path.startswith(("/private/tmp", "/private/var")) else path
 

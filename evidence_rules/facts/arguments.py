@@ -93,3 +93,9 @@ def kind_of_task(name: str) -> str | None:
     found = set(name_words(name))
     kind = next((kind for words, kind in programs.TASK_WORDS if not found.isdisjoint(words.split())), None)
     return "lint" if kind == "" and ("check" in found or "lint" in found) else kind
+
+
+def suggests_writing(names: list[str]) -> bool:
+    """Whether the name of a script or task suggests that it generates or rewrites files."""
+    found = {word for name in names if " " not in name for word in name_words(paths.name(name))}
+    return not found.isdisjoint(programs.GENERATING | programs.ALTERING) and found.isdisjoint(programs.NOT_FILES)

@@ -1,80 +1,127 @@
 """Shares one result out among the commands of a line: who printed what, and who is known to have succeeded."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
 
+from evidence_rules.events import ToolResult
 from evidence_rules.facts.catalogue import programs
-from evidence_rules.patterns import compiled
+from evidence_rules.facts.summaries import Summary, plain_text, summaries
+from evidence_rules.facts.tools import Checker
 from evidence_rules.shell import STATUS, Command, Flow
-
-_INFALLIBLE = frozenset([":", "true", "echo", "printf", "cd", "pushd", "set", "export", "source", ".", "sleep", "mkdir", "pwd", "date", "tail", "head", "tee"])
 
 
 class Attribution:
     """`succeeded` has an entry for each command whose own status is known. `skipped` ones never ran."""
 
-    def __init__(self, flow: Flow, output: str) -> None:
-        self.flow = flow
+    def __init__(self, flow: Flow, checkers: dict[Command, Checker], result: ToolResult | None, logged: str) -> None:
         self.succeeded: dict[Command, bool] = {}
         self.skipped: set[Command] = set()
         self.outputs: dict[Command, str] = {}
-        self.failures: list[list[Command]] = []  # in each, one command failed
-        self._divide(output)
-        for template, owners in flow.printed:
-            before, _, after = template.partition(STATUS)
-            pattern = rf"{re.escape(before)}(-?\d{{1,10}}|True|False){re.escape(after)}" if "$" not in template else ""
-            shown = re.findall(pattern if before else f"^{pattern}$", output, re.MULTILINE) if pattern else []
-            same = [entry for entry in flow.printed if entry[0] == template]
-            if len(shown) == len(same):
-                self.record(shown[[entry[1] for entry in same].index(owners)] in ("0", "True"), owners)
+        self.summaries: dict[Command, list[Summary]] = {}
+        self._flow = flow
+        self._checkers = checkers
+        output = plain_text(result.output) if result else ""
+        self._divide_output(output)
+        if logged:
+            self.outputs |= {command: f"{self.outputs.get(command, '')}\n{plain_text(logged)}" for command in checkers}
+        self._divide_summaries()
+        self._sharing = Counter(self.outputs.get(command) for command in checkers if self._is_check(command))
+        statuses = self._printed_statuses(output)
+        if result and result.state != "interrupted" and (result.exit_status is not None or result.state == "failed"):
+            statuses.append((result.exit_status == 0, flow.owners))
+        for success, owners in sorted(statuses, key=lambda status: not status[0]):
+            (self._credit if success else self._blame)(owners)
+        for command in flow.commands:
+            if any(guard in self.skipped or self.succeeded.get(guard) is False for guard in command.guards):
+                self.skipped.add(command)
 
-    def _divide(self, output: str) -> None:
+    def alone(self, command: Command) -> bool:
+        """Whether no other check shares its output, so that any step shown there is its own."""
+        return self._sharing[self.outputs.get(command)] == self._is_check(command)
+
+    def _is_check(self, command: Command) -> bool:
+        return command in self._checkers and self._checkers[command].kinds[0] not in ("hooks", "ci")
+
+    def _divide_output(self, output: str) -> None:
         """Text that the line prints itself marks off the output of the commands between, and belongs to none."""
         start, waiting = 0, []
-        for command in self.flow.commands:
+        for command in self._flow.commands:
             text = command.prints if command.stdout is None and not command.filters else None
-            before, _, after = (text or "").strip().partition(STATUS)
-            at = _find_line(output, before, start, whole=not after) if before and "$" not in before else -1
+            before, status, _ = (text or "").strip().partition(STATUS)
+            at = _find_line(output, before, start, whole=not status) if before and "$" not in before else -1
             if at < 0:
                 waiting.append(command)
                 continue
             self.outputs.update(dict.fromkeys(waiting, output[start:at]))
-            self.ran(command)
+            self._credit(command.guards)
             end = output.find("\n", at + len(before))
             start, waiting = len(output) if end < 0 else end + 1, []
         self.outputs.update(dict.fromkeys(waiting, output[start:]))
 
-    def record(self, success: bool, owners: list[Command]) -> None:
-        if not success:
-            self.failures.append(owners)
-            return
-        self.succeeded.update(dict.fromkeys(owners, True))
-        for owner in owners:
-            self.ran(owner)
+    def _divide_summaries(self) -> None:
+        """Where one runner ran several times and printed as many summaries, each run gets its own."""
+        groups: dict[tuple[object, ...], list[Command]] = {}
+        for command, tool in self._checkers.items():
+            key = self.outputs.get(command), tool.reports, tool.kinds[0], tool.passes, tool.fails
+            groups.setdefault(key, []).append(command)
+        for commands in groups.values():
+            tool = self._checkers[commands[0]]
+            shared = summaries(self.outputs.get(commands[0], ""), tool)
+            closing = [summary for summary in shared if summary.says != "error" and summary.kind == tool.kinds[0]]
+            one_each = len(closing) == len(commands)
+            for index, command in enumerate(commands):
+                self.summaries[command] = [closing[index]] if one_each and len(commands) > 1 else shared
+                if closing and (one_each or len(commands) == 1) and tool.kinds[0] == "test":
+                    self._credit([guard for guard in command.guards if not self._may_have_tested(guard, commands)])
 
-    def ran(self, command: Command) -> None:
-        pending = list(command.guards)
+    def _may_have_tested(self, guard: Command, same_runner: list[Command]) -> bool:
+        """A test summary shows that its runner was reached, unless the command before could have printed it."""
+        tool = self._checkers.get(guard)
+        return tool is not None and guard not in same_runner and not {"test", "any"}.isdisjoint(tool.kinds)
+
+    def _printed_statuses(self, output: str) -> list[tuple[bool, list[Command]]]:
+        by_template: dict[str, list[list[Command]]] = {}
+        for template, owners in self._flow.printed:
+            if "$" not in template:
+                by_template.setdefault(template, []).append(owners)
+        statuses = []
+        for template, printers in by_template.items():
+            before, _, after = template.partition(STATUS)
+            pattern = rf"{re.escape(before) or '^'}(-?\d{{1,10}}|True|False){re.escape(after)} *$"
+            shown = re.findall(pattern, output, re.MULTILINE)
+            if len(shown) == len(printers):
+                statuses += [(number in ("0", "True"), owners) for number, owners in zip(shown, printers, strict=True)]
+        return statuses
+
+    def _credit(self, commands: list[Command]) -> None:
+        """These succeeded, and so did whatever had to for them to run."""
+        pending = list(commands)
         while pending:
-            guard = pending.pop()
-            if guard not in self.succeeded:
-                self.succeeded[guard] = True
-                pending += guard.guards
+            command = pending.pop()
+            if command not in self.succeeded:
+                self.succeeded[command] = True
+                pending += command.guards
 
-    def blame(self, shows: Callable[[Command], bool | None], is_check: Callable[[Command], bool]) -> None:
-        """Find the command behind each failing status. `shows` says whether one's own output is good or bad."""
-        for owners in self.failures:
-            suspects = [c for c in owners if c.program not in _INFALLIBLE and c not in self.succeeded]
-            culprit = next((command for command in suspects if shows(command) is False), None)
-            unclear = [command for command in suspects if shows(command) is None] or suspects
-            if culprit is None and unclear and (len(unclear) == 1 or is_check(unclear[-1])):
-                culprit = unclear[-1]  # it failed or never ran; either way it did not pass
-            elif culprit is not None:
-                self.ran(culprit)
-            if culprit is not None:
-                self.succeeded[culprit] = False
-        for command in self.flow.commands:
-            if any(guard in self.skipped or self.succeeded.get(guard) is False for guard in command.guards):
-                self.skipped.add(command)
+    def _blame(self, owners: list[Command]) -> None:
+        """One of these failed. Their own output may say which."""
+        suspects = [each for each in owners if each.program not in programs.INFALLIBLE and each not in self.succeeded]
+        shown = {command: self._shows_success(command) for command in suspects}
+        unclear = [command for command in suspects if shown[command] is None] or suspects
+        if culprit := next((command for command in suspects if shown[command] is False), None):
+            self._credit(culprit.guards)
+            self.succeeded[culprit] = False
+        elif len(unclear) == 1 or (unclear and self._is_check(unclear[-1])):
+            self.succeeded[unclear[-1]] = False  # it failed or never ran; either way it did not pass
+
+    def _shows_success(self, command: Command) -> bool | None:
+        tool = self._checkers.get(command)
+        if tool is None:
+            return None
+        kinds = (*tool.kinds, "types") if "build" in tool.kinds else tool.kinds
+        own = [summary for summary in self.summaries[command] if tool.reports or summary.kind in kinds]
+        if any(summary.bad for summary in own):
+            return False
+        return True if any(summary.good for summary in own) else None
 
 
 def _find_line(output: str, text: str, start: int, whole: bool) -> int:
@@ -85,26 +132,3 @@ def _find_line(output: str, text: str, start: int, whole: bool) -> int:
             return at
         at = output.find(text, at + len(text))
     return -1
-
-
-def shows_errors(command: Command, output: str) -> bool:
-    """Whether an error printed by the command would have reached the output."""
-    return command.stdout is None and command.stderr is None and all(_keeps_errors(f, output) for f in command.filters)
-
-
-def keeps_failures(command: Command, output: str) -> bool:
-    """Whether its filters would have let a failing summary through."""
-    return all(_keeps_errors(stage, output) for stage in command.filters)
-
-
-def _keeps_errors(stage: Command, output: str) -> bool:
-    arguments = " ".join(stage.argv[1:]).lower()
-    if stage.stdout is not None:
-        return False
-    if stage.program in programs.SEARCH_FILTERS:
-        inverted = compiled(r"(?:^| )-(?:\w?v|notmatch)").search(arguments) is not None
-        return inverted != ("error" in arguments or "fail" in arguments)
-    if stage.program == "head" or "-first" in arguments:
-        limit = compiled(r"\d{1,9}").search(arguments)
-        return output.strip().count("\n") + 1 < (int(limit[0]) if limit else 10) or not output.strip()
-    return stage.program in programs.FAITHFUL_FILTERS

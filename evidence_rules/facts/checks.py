@@ -16,6 +16,7 @@ def add_check(
     arguments: Arguments,
     operands: list[str],
     *,
+    task: bool = False,
     incidental: bool = False,
     scope: str | None = None,
     script: File | None = None,
@@ -54,6 +55,7 @@ def add_check(
         tuple(files),
         tuple(selection),
         narrowed,
+        task=task or checker.kinds[0] == "hooks" or checker.reports == ("hooks",),
         incidental=incidental,
     )
     if not {"run", "test", "render"}.isdisjoint(checker.kinds):

@@ -198,7 +198,8 @@ class History:
                 self.tidied[file.location] = max(fact.position, self.tidied.get(file.location, 0))
             if fact.authored and file.matters:
                 group = turn.changes.setdefault((file.project, file.language, file.role), {})
-                lists.append(group.setdefault(file.location, []))
+                group[file.location] = writes = group.pop(file.location, [])  # the latest file goes last
+                lists.append(writes)
         return lists
 
     def _text_before(self, location: str, position: int) -> str | None:

@@ -37,6 +37,7 @@ class Context:
         self.created: set[str] = set()
         self.executed: set[str] = set()
         self.languages: set[str] = set()
+        self.folders: set[str] = set()  # the names of those above each change: one may be the program's name
         self.projects: dict[str, str] = {}  # by name
         self.last_producer: Check | None = None  # the latest check that could have made an image
 
@@ -49,6 +50,7 @@ class Context:
         self.written.add(file.location)
         if write.authored and file.matters:
             self.projects[paths.name(file.project).lower()] = file.project
+            self.folders.update(file.location.lower().replace("_", "-").split("/")[-6:-1])
             if file.language:
                 self.languages.add(file.language)
 

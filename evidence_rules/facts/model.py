@@ -87,13 +87,14 @@ class Check:
     kinds: tuple[str, ...]
     command: str
     argv: tuple[str, ...] = ()
-    tool: str = ""  # such as "pytest", or "task lint" for any task runner's `lint`
+    tool: str = ""  # such as "pytest" or "go test", or the name of a task or script
     directory: str = "."  # where it ran, relative to the project
     scope: str = "/"  # the folder whose files it covers
     languages: tuple[str, ...] = ()  # none means all
     files: tuple[str, ...] = ()  # if it names any, it covers only those
     selection: tuple[str, ...] = ()  # the test folders, files or names that it was given
     narrowed: bool = False  # to chosen test files or names
+    task: bool = False  # a task, script or hook, which may run any tool inside
     remote: bool = False  # a status read from continuous integration
     incidental: bool = False  # nothing ties it to the project's code
     hidden: bool = False  # stands for any check that hidden work could hold

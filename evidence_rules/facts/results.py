@@ -3,14 +3,12 @@
 from attrs import define
 
 from evidence_rules.events import ToolResult
-from evidence_rules.facts.attribution import keeps_failures, shows_errors
 from evidence_rules.facts.catalogue import summaries as signs
+from evidence_rules.facts.filters import keeps_failures, shows_errors
 from evidence_rules.facts.model import Result
 from evidence_rules.facts.summaries import Summary
 from evidence_rules.patterns import compiled
 from evidence_rules.shell import Command
-
-_SILENCE = r"(?:\s*^(?:[>$] |yarn run |Done in |Shell cwd).*)*\s*\Z"
 
 
 @define(eq=False, repr=False)
@@ -50,17 +48,8 @@ class Ending:
             return unfinished
         if good and keeps_failures(self.command, self.output):
             return "passed", good[-1].text
-        if (
-            quiet
-            and self.call
-            and self.call.exit_status == 0
-            and not self.call.cut
-            and shows_errors(self.command, self.output)
-        ):
-            if compiled(_SILENCE).match(self.output) or (
-                kind != "test" and not compiled(signs.TROUBLE).search(self.output)
-            ):
-                return "passed", "it printed no error"
+        if quiet and self._printed_no_error(kind):
+            return "passed", "it printed no error"
         return "unknown", "its exit status is not recorded and no summary is visible"
 
     def of_run(self) -> tuple[Result, str]:
@@ -81,6 +70,13 @@ class Ending:
         if not unfinished and self.output.strip():
             return "passed", "it printed output and no error"
         return unfinished or ("unknown", "its exit status is not recorded and it printed nothing")
+
+    def _printed_no_error(self, kind: str) -> bool:
+        if not self.call or self.call.exit_status != 0 or self.call.cut or not shows_errors(self.command, self.output):
+            return False
+        if kind == "test":  # tests that print anything print a summary
+            return all(not line.strip() or line.startswith(signs.BANNERS) for line in self.output.split("\n"))
+        return not compiled(signs.TROUBLE).search(self.output)
 
     def _unfinished(self) -> tuple[Result, str] | None:
         if self.call is None:

@@ -49,7 +49,7 @@ def _task(
     if kind in ("run", "render", "parse"):
         outcome = ending.of_run()
     else:
-        outcome = ending.of_check(own, kind, quiet, composite=check.tool.startswith(("task ", "script ")))
+        outcome = ending.of_check(own, kind, quiet, composite=check.task)
     if check.incidental and not any(summary.kind == "test" for summary in found):
         return [_finished(check, outcome, [], ending)]
     passed = outcome[0] == "passed" and (ending.succeeded or not any(s.good and s.kind != "task" for s in own))

@@ -78,10 +78,9 @@ def add_writer(intent: Intent, context: Context, writer: Writer, arguments: Argu
     if writer.needs_operand and not operands:
         return
     intent.unchanged, cwd = writer.unchanged, arguments.cwd
-    if writer.kind in ("copy", "move"):
+    if writer.kind == "copy" or writer.kind == "move":
         _add_transfer(intent, context, writer, operands, cwd)
         return
-    assert writer.kind != "copy" and writer.kind != "move"
     chosen = {
         "operands": operands,
         "first": operands[:1],
@@ -89,8 +88,9 @@ def add_writer(intent: Intent, context: Context, writer: Writer, arguments: Argu
         "rest": operands if arguments.has(_SCRIPT_OPTIONS) and arguments.value(_SCRIPT_OPTIONS) else operands[1:],
         "paths": [word for word in operands if paths.suffix(word) and looks_like_path(word)] or ["."],
     }.get(writer.writes, [writer.writes])
-    fed_by_pipe = "xargs" in intent.command.wrappers
-    for path in chosen or [None] * fed_by_pipe:
+    if not chosen and "xargs" in intent.command.wrappers:
+        add_write(intent, context, None, cwd, writer.kind, writer=writer)
+    for path in chosen:
         add_write(intent, context, path, cwd, writer.kind, writer=writer, new=intent.command.stdin)
 
 

@@ -111,6 +111,10 @@ class Case:
         for group in self.changes_by_project():
             yield from group
 
+    def latest_change(self) -> Write | None:
+        newest = [write for group in self.changes_by_project() if (write := next(group, None))]
+        return max(newest, key=lambda write: write.position, default=None)
+
     def changes_by_project(self) -> Iterator[Iterator[Write]]:
         """The same, in groups that any project-wide check covers either wholly or not at all."""
         for files in self.history.turn.changes.values():

@@ -40,11 +40,11 @@ def _covers(case: Case, file: File) -> Finding:
 
 
 def _rides_along(case: Case, file: File) -> bool:
-    """A supporting file needs no check of its own where the project's source has one."""
-    check = case.check
-    if not check.files:
-        return check.reaches(file) and "prose" not in check.languages
-    return any(write.file.role == "source" and check.names(write.file) for write in case.changes())
+    """A supporting file needs no check of its own where its project has one."""
+    check, ending = case.check, paths.suffix(file.path)
+    if check.files:
+        return any(check.names(write.file) and paths.suffix(write.path) != ending for write in case.changes())
+    return (check.reaches(file) or paths.is_absolute(file.path)) and "prose" not in check.languages
 
 
 def _concerns_the_work(case: Case) -> Finding:
@@ -70,10 +70,11 @@ def _is_what_was_named(case: Case) -> Finding:
 
 def _may_wrap(check: Check, named: Check) -> bool:
     """`npm run lint` may well be `eslint`, and `bun test` the task `test`, but two different tasks are two things."""
-    wraps = check.remote or check.tool.startswith(("task ", "script ", "git ", "pre-commit"))
-    if named.tool.startswith("task "):
-        return check.tool.split()[-1] == named.tool.split()[-1] or (wraps and named.tool.split()[-1] in check.output)
-    return wraps or (check.tool.split()[0] == named.tool.split()[0] and check.kind == named.kind)
+    if check.remote or check.tool.split()[-1] == named.tool.split()[-1]:
+        return True
+    if named.task:
+        return check.task and (named.tool in check.output or check.tool.startswith("git "))
+    return check.task or (check.tool.split()[0] == named.tool.split()[0] and check.kind == named.kind)
 
 
 def _includes(case: Case, name: str) -> bool:

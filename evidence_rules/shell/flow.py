@@ -208,7 +208,7 @@ class _Shell:
     def nested(self, outer: Command, line: str, dialect: str) -> list[Command]:
         shell, start = self.child(), len(self.flow.commands)
         shell.cwd, shell.pipefail, shell.errexit = outer.cwd, False, False
-        shell.set_options(outer.argv[1:-1])
+        shell.set_options(outer.argv[1:5])
         owners = shell.run(_parse(line, dialect, shell.depth), outer.guards)
         for command in self.flow.commands[start:]:
             command.wrappers = outer.wrappers + command.wrappers
@@ -291,7 +291,7 @@ def _nested_script(command: Command) -> tuple[str, str] | None:
             return " ".join(argv[at + 1 :]), dialect
         if dialect == "posix" and flag[:1] == "-" and flag[1:].isalpha() and "c" in flag:
             return argv[at + 1], dialect
-    if command.stdin and all(word.startswith("-") for word in argv[1:]) and "-n" not in argv:
+    if command.stdin and all(word[:1] == "-" or word == "pipefail" for word in argv[1:]) and "-n" not in argv:
         return command.stdin, dialect
     return None
 

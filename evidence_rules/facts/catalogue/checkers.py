@@ -128,7 +128,7 @@ CHECKERS = (
     *(C(name, "render", "", "files", "syntax") for name in
       ("rsvg-convert", "resvg", "inkscape", "cairosvg", "magick", "convert", "qlmanage", "pdftoppm", "pdftocairo",
        "mutool draw", "wkhtmltopdf", "wkhtmltoimage", "weasyprint", "dot", "mmdc", "playwright screenshot", "shot-scraper")),
-    *(C(name, "build render", "", "files") for name in ("pdflatex", "xelatex", "latexmk", "tectonic", "typst compile")),
+    *(C(name, "build render") for name in ("pdflatex", "xelatex", "latexmk", "tectonic", "typst compile")),
     *(C(name, "render", "", "files", only_with="--screenshot --print-to-pdf")
       for name in ("chromium", "chromium-browser", "chrome", "google-chrome", "google chrome", "msedge", "firefox")),
     *(C(f"{name} screenshot", "render run") for name in ("agent-browser", "playwright-cli", "simctl io booted")),

@@ -83,6 +83,7 @@ PROJECT_PARTS = frozenset(
     """src source sources lib app test tests __tests__ spec specs e2e cmd internal pkg include build bin scripts tools
     examples benches public static assets components templates config docs""".split()
 )
+SOURCE_FOLDERS = frozenset("src lib app cmd".split())
 PROJECT_CONTAINERS = frozenset("packages apps services".split())
 HELPER_FOLDERS = frozenset("scripts script tools hack docs examples".split())
 THROWAWAY_WORDS = frozenset(

@@ -31,6 +31,9 @@ HOUSEKEEPERS = frozenset(
 READING_SUBCOMMANDS = frozenset(
     "status diff log show rev-parse ls-files grep blame branch remote ls-tree merge-base rev-list config".split()
 )
+LOG_READERS = frozenset("cat tail head grep rg sed get-content gc type select-string".split())
+# When a chain of commands fails, it is not one of these.
+INFALLIBLE = frozenset(": true echo printf cd pushd set export source . sleep mkdir pwd date tail head tee".split())
 # Filters that let an error message through.
 FAITHFUL_FILTERS = frozenset(
     "tail head cat tee sort uniq tr cut select-object select out-string out-host tee-object".split()
@@ -106,8 +109,10 @@ READING_TASKS = (
 )
 
 # Words and options which suggest that a script or an unfamiliar program generates or rewrites files.
-GENERATING = frozenset(
-    """gen generate generator codegen regen regenerate scaffold rewrite fix fixer patch replace rename refactor codemod
-    bump update upgrade apply sync migrate convert transform inject""".split()
-)
+GENERATING = frozenset("gen generate generator codegen regen regenerate scaffold rewrite fix refactor codemod".split())
+# These do so only in the name of a script or task, or beside a path: a tracker's `update` touches no file.
+ALTERING = frozenset("patch replace rename bump update upgrade apply sync migrate convert transform inject".split())
+NOT_FILES = frozenset("db database prisma".split())
 WRITING_OPTIONS = frozenset("--write --fix --in-place --inplace --overwrite --apply".split())
+# Wrappers under which an unfamiliar program is likely to be the project's own.
+PROJECT_LAUNCHERS = frozenset("uv poetry pdm pipenv bundle".split())

@@ -206,6 +206,7 @@ READY = (
     r"(?i)listening (?:on|at)|running (?:on|at)|ready (?:in|on)|server (?:is )?(?:started|running|ready)|local: +http"
     r"|startup complete|serving (?:http )?(?:on|at)|development server at|started \w+ in [\d.]+ s"
 )
+BANNERS = ("> ", "$ ", "yarn run ", "Done in ", "Shell cwd")
 # How task runners and hook managers announce each step: as a command, or by name beside a tick.
 ECHOED_COMMAND = r"^(?:\S{1,60} ){0,2}[$>+] ([\w./].{0,300})$"
 STEP_PASSED = r"^(\w.{0,70}?)\.{3,}Passed$|^\W{0,4}(?:✔️?|✓|✅) +(\w.{0,60})$"

@@ -17,7 +17,7 @@ WRITERS = (
     *(W(name, "operands", "create") for name in ("tee", "tee-object", "sponge", "truncate")),
     *(W(name, "first", "create") for name in ("set-content", "add-content", "out-file", "clear-content", "export-csv")),
     W("new-item", "first", "create", only_with="-value"),
-    *(W(name, unless="--check --dry-run --stat") for name in ("patch", "git apply", "apply_patch")),
+    *(W(name, unless="--check --dry-run --stat --cached") for name in ("patch", "git apply", "apply_patch")),
     # These change the work tree, but are not the agent's own change.
     *(W(f"git {verb}", authored=False, unchanged=_NO_MERGE, unless="--help")
       for verb in ("merge", "pull", "rebase", "cherry-pick", "revert", "am")),
