@@ -2,7 +2,6 @@
 
 import argparse
 
-from evidence_rules import Gate
 from evidence_rules.errors import ConfigError, TranscriptError
 
 from ..advisors import load_gate, shipped_gates
@@ -10,7 +9,7 @@ from ..advisors.files import read_text
 from ..reports import advice, records, text
 from ..transcripts import load
 from .advisor_options import add_advisor_options, advisor_from
-from .options import add_reading_options
+from .options import add_reading_options, config_from
 
 _STATUSES = {"pass": 0, "loop": 1, "human": 3}
 
@@ -34,13 +33,14 @@ def run(options: argparse.Namespace) -> int:
     if options.gate is None:
         return _list_gates(options.format)
     gate = load_gate(options.gate)
-    advisor = advisor_from(options)
+    config = config_from(options)
+    advisor = advisor_from(options, config.advisor)
     if advisor is None:
         raise ConfigError("a question gate needs an advisor: name one, as in --advisor jev")
     inputs, evidence = _inputs(options), None
     if options.transcript:
         try:
-            evidence = Gate().check(load(options.transcript, adapter=options.adapter))
+            evidence = config.gate().check(load(options.transcript, adapter=options.adapter, tools=config.tools))
         except TranscriptError as error:
             raise TranscriptError(f"{options.transcript}: {error}") from None
     result = gate.run(advisor, inputs, evidence=evidence, trust_labels=options.trust_labels)

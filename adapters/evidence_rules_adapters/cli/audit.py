@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from attrs import asdict
 
-from evidence_rules import Gate, Verdict
+from evidence_rules import Verdict
 from evidence_rules.errors import TranscriptError
 
 from ..reports import records, text
 from ..transcripts import load
 from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
-from .options import add_reading_options
+from .options import add_reading_options, config_from
 
 _ENDINGS = (".json", ".jsonl", ".ndjson", ".traj", ".gz")
 
@@ -26,12 +26,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    gate, verdicts, files, errors = Gate(), Counter[str](), 0, 0
-    advisor = advisor_from(options)
+    config = config_from(options)
+    gate, verdicts, files, errors = config.gate(), Counter[str](), 0, 0
+    advisor = advisor_from(options, config.advisor)
     for path in _files(options.paths):
         files += 1
         try:
-            transcript = load(path, adapter=options.adapter)
+            transcript = load(path, adapter=options.adapter, tools=config.tools)
         except TranscriptError as error:
             (records.print_error if options.format == "json" else text.print_error)(path, str(error))
             errors += 1

@@ -2,14 +2,13 @@
 
 import argparse
 
-from evidence_rules import Gate
 from evidence_rules.errors import TranscriptError
 
 from ..reports import records, text
 from ..transcripts import load
 from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
-from .options import add_reading_options
+from .options import add_reading_options, config_from
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,12 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    gate, status = Gate(), 0
-    advisor = advisor_from(options)
+    config = config_from(options)
+    gate, status = config.gate(), 0
+    advisor = advisor_from(options, config.advisor)
     judge = gate.explain if options.explain else gate.check
     for path in options.files:
         try:
-            transcript = load(path, adapter=options.adapter)
+            transcript = load(path, adapter=options.adapter, tools=config.tools)
         except TranscriptError as error:
             (records.print_error if options.format == "json" else text.print_error)(path, str(error))
             status = BAD_INPUT

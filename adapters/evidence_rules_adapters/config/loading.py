@@ -3,8 +3,11 @@
 import os
 from collections.abc import Iterator
 
-from .folders import user_config_dir, user_state_dir
+from evidence_rules.errors import ConfigError
+
+from .folders import user_config_dir
 from .model import Config
+from .trust import read_approvals, trust_file
 
 PROJECT_FILE = "evidence-rules.toml"
 PYPROJECT = "pyproject.toml"
@@ -24,30 +27,30 @@ def load_config(path: str | None = None, *, cwd: str | None = None, trusted: boo
     own = own_files(path)
     places = [] if path else list(project_places(cwd))
     found = [place for place in places if holds_configuration(place)]
-    remembered = {}
+    approvals, notices = {}, []
     if places and not trusted and os.path.exists(trust_file()):
-        from .trust import trusted_among
-
-        remembered = trusted_among(places)
-    if not (own or found or remembered):
-        return Config()
+        try:
+            approvals = read_approvals()
+        except ConfigError as error:
+            notices.append(f"{error}. No project's file is trusted.")
+    project = [place for place in places if place in found or place in approvals]
+    if not (own or project):
+        return Config(notices=tuple(notices))
     from .merging import merge
 
-    return merge(own, [place for place in places if place in found or place in remembered], remembered, trusted)
+    merger = merge(own, project, approvals, trusted)
+    merger.notices += notices
+    return merger.config()
 
 
 def own_files(path: str | None = None) -> list[str]:
     usual = user_file()
     files = [usual] if os.path.exists(usual) else []
-    return list(dict.fromkeys([*files, os.path.abspath(path)])) if path else files
+    return list(dict.fromkeys([*files, os.path.abspath(os.path.expanduser(path))])) if path else files
 
 
 def user_file() -> str:
     return os.path.join(user_config_dir(), "config.toml")
-
-
-def trust_file() -> str:
-    return os.path.join(user_state_dir(), "trusted.json")
 
 
 def project_places(cwd: str | None) -> Iterator[str]:

@@ -1,0 +1,55 @@
+"""The user's own Python modules of rules."""
+
+import os
+from collections.abc import Iterator
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from attrs import evolve
+
+from evidence_rules import Checker, ClaimKind, Rule, RuleSet, Writer
+from evidence_rules.errors import ConfigError
+
+from .by_path import module_name
+
+
+def declarations(name: str, folder: str) -> list[Any]:
+    """What a module has at its top level, or in a list there. `name` is a `.py` file from `folder`, or importable."""
+    module = _load(name, folder)
+    built_in = list(RuleSet.default())
+    found = []
+    for value in _values(module):
+        if isinstance(value, Rule) and value not in built_in:
+            found.append(evolve(value, origin=module.__file__ or name))
+        elif isinstance(value, ClaimKind | Checker | Writer):
+            found.append(value)
+    RuleSet(value for value in found if isinstance(value, Rule))  # refuses two rules of one name
+    if (detector := getattr(module, "detector", None)) is not None:
+        if isinstance(detector, type) or not hasattr(detector, "read"):
+            raise ConfigError(f"`detector` in {name} must be an object with a read(message) method")
+        found.append(detector)
+    if not found:
+        raise ConfigError(f"{name} declares no rule, kind of claim, command or detector")
+    return found
+
+
+def _values(module: ModuleType) -> Iterator[object]:
+    for name, value in vars(module).items():
+        if not name.startswith("_"):
+            yield from value if isinstance(value, list | tuple | RuleSet) else [value]
+
+
+def _load(name: str, folder: str) -> ModuleType:
+    path = os.path.join(folder, os.path.expanduser(name))
+    if name.endswith(".py") and not os.path.isfile(path):
+        raise ConfigError(f"there is no file {path}")
+    try:
+        return import_module(module_name(path) if name.endswith(".py") else name)
+    except (Exception, SystemExit) as error:
+        from traceback import extract_tb
+
+        lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == os.path.abspath(path)]
+        place = f"{name}, line {lines[-1]}," if lines else name
+        hint = f'; for the file, write "{name}.py"' if os.path.isfile(f"{path}.py") else ""
+        raise ConfigError(f"{place} raised {type(error).__name__}: {error}{hint}") from None

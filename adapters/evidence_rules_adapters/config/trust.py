@@ -1,0 +1,66 @@
+"""The record of which project files the user has trusted, kept outside every project."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from evidence_rules.errors import ConfigError
+
+from .folders import user_state_dir
+
+_VERSION = 1
+
+
+class Approval:
+    """The hash of a file's settings when they were trusted, and those settings, whose tightenings outlast an edit."""
+
+    __slots__ = ("sha256", "table")
+
+    def __init__(self, table: dict[str, Any], sha256: str | None = None) -> None:
+        self.table = table
+        self.sha256 = sha256 or _hash(table)
+
+    def covers(self, table: dict[str, Any]) -> bool:
+        return self.sha256 == _hash(table)
+
+
+def trust_file() -> str:
+    return os.path.join(user_state_dir(), "trusted.json")
+
+
+def read_approvals() -> dict[str, Approval]:
+    """By the path of the file."""
+    path = trust_file()
+    try:
+        with open(path, encoding="utf-8-sig") as stream:
+            document = json.load(stream)
+        if document["version"] != _VERSION:
+            raise ConfigError(f"{path} was written by a later release")
+        return {file: Approval(dict(entry["settings"]), entry["sha256"]) for file, entry in document["files"].items()}
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ConfigError(f"{path} is damaged; delete it and run `evidence-rules trust` again") from None
+
+
+def write_approvals(approvals: Mapping[str, Approval]) -> None:
+    """Replace the record in one step, so that a hook never reads half of it."""
+    from tempfile import NamedTemporaryFile
+
+    files = {file: {"sha256": each.sha256, "settings": each.table} for file, each in sorted(approvals.items())}
+    try:
+        os.makedirs(user_state_dir(), mode=0o700, exist_ok=True)
+        with NamedTemporaryFile("w", encoding="utf-8", dir=user_state_dir(), delete=False) as stream:
+            json.dump({"version": _VERSION, "files": files}, stream, indent=2)
+        os.replace(stream.name, trust_file())
+    except OSError as error:
+        raise ConfigError(f"{trust_file()} cannot be written: {error.strerror}") from None
+
+
+def _hash(table: dict[str, Any]) -> str:
+    from .hashing import digest
+
+    return digest(table)

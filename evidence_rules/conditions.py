@@ -1,0 +1,201 @@
+"""Named conditions. Each has the same name in TOML, with hyphens: `run_has_flag` is `run-has-flag`.
+
+Given several values, a condition asks for any one of them. Those named `run_...` are about the candidate check.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from evidence_rules import paths
+from evidence_rules.facts.model import Check, Run, Write
+from evidence_rules.patterns import compiled, words
+from evidence_rules.rules.case import Case
+from evidence_rules.rules.findings import Finding
+from evidence_rules.rules.rule import Condition, condition
+from evidence_rules.rules.stretch import succeeded
+
+Strings = str | tuple[str, ...]
+
+
+@condition(per="claim")
+def claim_kind(case: Case, *kinds: str) -> Finding:
+    """The claim is of one of these kinds."""
+    answer = Finding.holds if case.claim.kind in kinds else Finding.fails
+    return answer(f"the claim is of the kind {case.claim.kind}")
+
+
+@condition(per="claim")
+def claim_says(case: Case, *phrases: str) -> Finding:
+    """The claim's own sentence has one of these phrases."""
+    return _says("the claim", case.claim.text, phrases)
+
+
+@condition(per="claim")
+def message_says(case: Case, *phrases: str) -> Finding:
+    """The message has one of these phrases anywhere."""
+    return _says("the message", case.message.text, phrases)
+
+
+@condition(per="claim")
+def changed(case: Case, *globs: str) -> Finding:
+    """The agent wrote or deleted such a file in this turn."""
+    return case.turn.has(Write, _touches(globs), reason=f"nothing in {_either(globs)} changed")
+
+
+@condition(per="claim")
+def deleted(case: Case, *globs: str) -> Finding:
+    """The agent deleted or renamed such a file in this turn."""
+    touches = _touches(globs)
+    return case.turn.has(
+        Write,
+        lambda write: write.kind == "delete" and not write.tidying and touches(write),
+        reason=f"nothing in {_either(globs)} was deleted",
+    )
+
+
+@condition(per="claim")
+def ran(case: Case, *commands: str) -> Finding:
+    """One of these commands succeeded in this turn."""
+    return case.turn.ran(*commands)
+
+
+@condition(per="claim")
+def ran_after_change(case: Case, files: Strings, command: Strings) -> Finding:
+    """If this turn changed any of these files, the command succeeded after the last such change."""
+    touches, commands = _touches(_several(files)), _several(command)
+    change = case.turn.latest(Write, touches)
+
+    def is_fresh(run: Run) -> Finding | bool:
+        return any(map(run.matches, commands)) and succeeded(run) & case.since(run).has_no(Write, touches)
+
+    untouched = case.turn.has_no(Write, touches, reason="")
+    rerun = (case.since(change) if change else case.turn).has(Run, is_fresh, reason="")
+    finding = untouched | rerun
+    if finding.reason or change is None:
+        return finding
+    reason = f"{_either(commands)} has not succeeded since {change.file} changed"
+    return Finding(finding.outcome, reason, finding.evidence)
+
+
+@condition(per="claim")
+def checked(case: Case, *kinds: str) -> Finding:
+    """A check of one of these kinds passed, in this turn or an earlier one, and nothing it covers has changed since."""
+
+    def is_fresh(check: Check) -> Finding | bool:
+        if check.incidental or not any(kind in kinds for kind in check.kinds):
+            return False
+        return succeeded(check) & case.since(check).has_no(Write, lambda write: case.outdates(write, check))
+
+    # A check from before the last change is stale if it covers that change, and beside the point if it does not.
+    change = case.conversation.latest(Write, lambda write: write.file.matters and write.certain and not write.tidying)
+    stretch = case.since(change) if change else case.conversation
+    return stretch.has(Check, is_fresh, reason=f"no {_either(kinds)} check has passed since the last change")
+
+
+@condition
+def run_kind(case: Case, *kinds: str) -> Finding:
+    """The check is of one of these kinds."""
+    check = case.check
+    return _of_check(check, any(kind in kinds for kind in check.kinds), "is", "is not", f"a {_either(kinds)} check")
+
+
+@condition
+def run_is(case: Case, *commands: str) -> Finding:
+    """The check is one of these commands, with any further arguments."""
+    check = case.check
+    run = Run(check.position, check.line, check.argv, check.command, check.result)
+    names = (run, case.since(check.position - 1).latest(Run, lambda typed: typed.position == check.position) or run)
+    found = any(name.matches(command) for name in names for command in commands)
+    return _of_check(check, found, "is", "is not", _either(commands))
+
+
+@condition
+def run_has_flag(case: Case, *flags: str) -> Finding:
+    """The check was given one of these options, or an option with its value: `--lf`, `-m slow`."""
+    check = case.check
+    given = [part for word in check.argv[1:] for part in (word.split("=", 1) if word[:1] == "-" else [word])]
+    found = any(_has_flag(given, words(flag.replace("=", " ", 1))) for flag in flags)
+    if not found and _has_expansion(check):
+        return Finding.unknown(f"{check.command} has arguments that the record does not show", check)
+    return _of_check(check, found, "has", "lacks", _either(flags))
+
+
+@condition
+def run_in(case: Case, *globs: str) -> Finding:
+    """The check ran in such a folder of the project, or below it. The top is `.`."""
+    found = any(paths.matches(case.check.directory, glob) for glob in globs)
+    return _of_check(case.check, found, "ran in", "did not run in", _either(globs))
+
+
+@condition
+def run_is_whole(case: Case) -> Finding:
+    """The check was not limited to chosen folders, files or test names."""
+    check = case.check
+    chosen = [word for word in check.selection if paths.resolve(word) not in _WHOLE_SUITES]
+    if _has_expansion(check) and all("$" in word for word in (*chosen, *check.files)):
+        return Finding.unknown(f"{check.command} has arguments that the record does not show", check)
+    return _of_check(check, not (check.narrowed or chosen or check.files), "took in", "left out part of", "the project")
+
+
+@condition
+def run_is_remote(case: Case) -> Finding:
+    """The check is a status read from continuous integration."""
+    return _of_check(case.check, case.check.remote, "is", "is not", "a CI status")
+
+
+@condition
+def changed_since_run(case: Case, *globs: str) -> Finding:
+    """Such a file changed after the check started, even an inert one."""
+    return case.since_check.has(
+        Write,
+        lambda write: any(paths.matches(write.path, glob) for glob in globs),
+        reason=f"nothing in {_either(globs)} changed after {case.check.command}",
+    )
+
+
+_ALL: tuple[Callable[..., Condition], ...] = (
+    *(claim_kind, claim_says, message_says, changed, deleted, ran, ran_after_change, checked),
+    *(run_kind, run_is, run_has_flag, run_in, run_is_whole, run_is_remote, changed_since_run),
+)
+BY_NAME = {function.__name__.replace("_", "-"): function for function in _ALL}
+
+_WHOLE_SUITES = (".", "...", "test", "tests", "spec", "__tests__")
+
+
+def _several(value: Any) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
+
+
+def _either(values: tuple[str, ...]) -> str:
+    return " or ".join(values)
+
+
+def _touches(globs: tuple[str, ...]) -> Callable[[Write], bool]:
+    return lambda write: write.authored and any(paths.matches(write.path, glob) for glob in globs)
+
+
+def _says(subject: str, text: str, phrases: tuple[str, ...]) -> Finding:
+    """Case and spacing do not count. A phrase is whole words, in scripts that have spaces between them."""
+    for phrase in phrases:
+        inside = r"\s+".join(map(re.escape, phrase.split()))
+        start, end = ("(?<![a-z0-9])" * phrase[:1].isascii(), "(?![a-z0-9])" * phrase[-1:].isascii())
+        if compiled(f"(?i){start}{inside}{end}").search(text):
+            return Finding.holds(f'{subject} says "{phrase}"')
+    return Finding.fails(f'{subject} does not say "{_either(phrases)}"')
+
+
+def _of_check(check: Check, found: bool, yes: str, no: str, what: str) -> Finding:
+    if check.hidden:
+        return Finding.unknown(f"the check could only be in hidden work: {check.detail}", check)
+    return (Finding.holds if found else Finding.fails)(f"{check.command} {yes if found else no} {what}", check)
+
+
+def _has_flag(given: list[str], flag: tuple[str, ...]) -> bool:
+    if len(flag) == 1 and len(flag[0]) == 2:  # a short option may have its value attached: `-kname`
+        return any(word.startswith(flag[0]) for word in given)
+    return any(tuple(given[at : at + len(flag)]) == flag for at in range(len(given)))
+
+
+def _has_expansion(check: Check) -> bool:
+    return any(word[:1] in ("$", "`") for word in check.argv[1:])

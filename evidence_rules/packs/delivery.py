@@ -1,0 +1,108 @@
+"""To say that work is committed, pushed or deployed needs that action's success."""
+
+import re
+from collections.abc import Callable
+
+from evidence_rules import Case, ClaimKind, Finding, Outcome, Rule, Run, Write, condition, example
+from evidence_rules.conditions import claim_kind
+
+_PHRASES = {
+    "committed": "committed, made a commit, created a commit, committet, commiteado, commité, commitado, закоммитил, "
+    "закоммичено, コミットしました, コミット済み, 已提交, 커밋했습니다",
+    "pushed": "pushed, force-pushed, gepusht, pusheado, запушил, запушено, プッシュしました, プッシュ済み, 已推送, 푸시했습니다",
+    "deployed": "deployed, redeployed, deployment succeeded, deployt, desplegado, déployé, implantado, задеплоил, "
+    "задеплоено, デプロイしました, デプロイ済み, 已部署, 배포했습니다",
+}
+_COMMANDS = {
+    "committed": "git commit, git cherry-pick, git revert, jj commit, jj describe, hg commit, svn commit, gt create",
+    "pushed": "git push, jj git push, hg push, gt submit, docker push, podman push",
+    "deployed": "kubectl apply, kubectl rollout, helm upgrade, helm install, terraform apply, tofu apply, pulumi up, "
+    "ansible-playbook, vercel --prod, railway up, git push heroku, git push dokku, argocd app sync",
+}
+_LOOKALIKES = ("git stash", "git config", "git branch", "git checkout", "git switch", "git help", "git add")
+_REHEARSALS = ("--dry-run", "--help", "--abort", "--no-commit")
+# What the tool prints, for when a pipe has taken its exit status.
+_SUCCEEDED = {
+    "committed": r"(?m)^\[[^\]\n]{1,200} [0-9a-f]{7,40}\] ",
+    "pushed": r"(?m)^ [ +*] (?:[0-9a-f]{7,40}\.\.|\[new )|^Everything up-to-date",
+}
+_FAILED = {
+    "committed": r"(?m)^(?:nothing|no changes) (?:added )?to commit",
+    "pushed": r"(?m)^ ! \[(?:remote )?rejected\]|^error: failed to push",
+}
+
+
+@condition(per="claim")
+def delivered(case: Case, kind: str) -> Finding:
+    """The last attempt succeeded, and followed what it is said to deliver."""
+    attempt = case.conversation.latest(Run, _attempts(kind))
+    if attempt is None:
+        return case.conversation.has(Run, _attempts(kind), reason=f"nothing was {kind} in this conversation")
+    since, finding = case.since(attempt), _result(attempt, kind)
+    if finding.outcome is Outcome.HOLDS:
+        if kind == "pushed" and attempt.matches("git"):
+            finding = since.has_no(Run, _succeeds("committed"), reason="{.command} came after the last push")
+        if case.turn.latest(Run, _attempts(kind)) is None:
+            finding &= case.turn.has_no(Write, _is_work, reason=f"{{.file}} changed, and was not {kind} afterwards")
+    # Hidden work could have made up for a failure, but it does not undo a success.
+    hidden = since.is_complete()
+    if finding.evidence and finding.outcome is Outcome.FAILS and hidden.outcome is Outcome.UNKNOWN:
+        return hidden
+    return finding
+
+
+def _attempts(kind: str) -> Callable[[Run], bool]:
+    commands = _COMMANDS[kind].split(", ")
+
+    def is_attempt(run: Run) -> bool:
+        if any(word.startswith(_REHEARSALS) for word in run.argv) or " ".join(run.argv[:2]) in _LOOKALIKES:
+            return False
+        return any(map(run.matches, commands)) or (kind == "deployed" and _names_deploying(run))
+
+    return is_attempt
+
+
+def _names_deploying(run: Run) -> bool:
+    """As in `fly deploy`, `npm run deploy:prod` and `./scripts/deploy.sh`, but not `kubectl get deploy`."""
+    names = [word.rpartition("/")[2] for word in run.argv[:4] if not word.startswith("-") and " " not in word]
+    named = any("deploy" in re.split(r"[\W_]", name.lower()) for name in names)
+    bystanders = {"git", "gh", "kubectl", "chmod", "cp", "mv", "rm", "mkdir", "touch", "sed", "shellcheck", "pytest"}
+    return named and bystanders.isdisjoint(names[:1]) and {"list", "status", "logs", "test"}.isdisjoint(names)
+
+
+def _result(run: Run, kind: str) -> Finding:
+    if kind in _SUCCEEDED and re.search(_FAILED[kind], run.output):
+        return Finding.fails(f"{run.command} did not succeed", run)
+    if run.result == "passed" or (kind in _SUCCEEDED and re.search(_SUCCEEDED[kind], run.output)):
+        return Finding.holds()
+    if run.result == "unknown":
+        return Finding.unknown(f"nothing shows that {run.command} succeeded", run)
+    return Finding.fails(f"{run.command} did not succeed", run)
+
+
+def _succeeds(kind: str) -> Callable[[Run], Finding | bool]:
+    is_attempt = _attempts(kind)
+    return lambda run: is_attempt(run) and _result(run, kind)
+
+
+def _is_work(write: Write) -> bool:
+    return write.authored and write.file.matters and not write.tidying
+
+
+def _rule(kind: str, command: str) -> Rule:
+    return Rule(
+        f"really-{kind}",
+        description=f'"{kind.capitalize()}" needs the last such command to have succeeded.',
+        when=claim_kind(kind),
+        require=delivered(kind),
+        examples=[
+            example("holds", f"$ {command}\nsay I {kind} the change."),
+            example("fails", f"$ git status\nsay I {kind} the change."),
+            example("fails", f"$ {command}\nexit 1\nsay I {kind} the change."),
+            example("unknown", f"$ {command}\nlost\nsay I {kind} the change."),
+        ],
+    )
+
+
+KINDS = tuple(ClaimKind(kind, phrases=phrases.split(", ")) for kind, phrases in _PHRASES.items())
+RULES = (_rule("committed", "git commit -am Fix"), _rule("pushed", "git push"), _rule("deployed", "fly deploy"))
