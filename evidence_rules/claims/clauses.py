@@ -78,7 +78,8 @@ class Sentence:
         self.clauses = _cut(words)
         self.has = NO_TAGS.union(*[clause.has for clause in self.clauses])
         self.asks = passage.text.rstrip("*_) ").endswith(("?", "？"))
-        self.mutes: bool = passage.form in ("todo", "quote") or (lead is not None and lead.mutes)
+        is_led = lead is not None and lead.mutes
+        self.mutes: bool = passage.form in ("todo", "quote") or (is_led and passage.form != "ticked")
         if self.mutes:
             return
         for clause in self.clauses:
@@ -113,7 +114,13 @@ class Sentence:
                     if not clause.aside and reach in ("", "comma"):
                         reach = found
         describes = self.passage.form == "heading" or (self.introduces and not self.has & {"speaker", "ran", "pass"})
-        self.mutes = reach in ("thought", "sentence") or (reach == "comma" and describes)
+        reaches_list = reach in ("thought", "sentence") or (reach == "comma" and describes)
+        self.mutes = (reaches_list and ("summary" not in self.has or "credit" in self.has)) or self._expects()
+
+    def _expects(self) -> bool:
+        """Whether it heads a table that has a column such as "Expected"."""
+        cells = self.clauses[1:] if self.passage.form == "row" else []
+        return any("expected" in cell.has for cell in cells) and "actual" not in self.has
 
     def _reach(self, number: int, place: int, opens: bool) -> str:
         clause = self.clauses[number]

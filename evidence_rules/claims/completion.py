@@ -78,7 +78,7 @@ def implied_completion(sentences: Sequence[Sentence]) -> Claim | None:
 def _holds_back(first: Sentence, last: Sentence) -> bool:
     if last.lead is not None and last.passage.form != "prose":
         last = last.lead
-    if first.says("stuck") or _waits(first) or _waits(last):
+    if first.says("stuck") or last.says("stuck") or _waits(first) or _waits(last):
         return True
     if last.asks:
         return "choice" in last.has and "offer" not in last.has

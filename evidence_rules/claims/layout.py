@@ -7,6 +7,7 @@ from collections.abc import Iterator
 _STOP = r'`[^`]*`|"[^"]*"|\.(?<![ei]\.[ge]\.)(?<!vs\.)\**(?= )|[!?]\**(?= )'
 _WIDE_STOP = _STOP + r"|“[^“”]*”|「[^「」]*」|。\**|！\**|？\**"
 _BULLETS = ("- ", "* ", "+ ", "• ")
+_BOXES = {"[ ] ": "todo", "[x] ": "ticked", "[X] ": "ticked"}
 _LONGEST_TITLE = 40
 _DEEPEST = 8
 
@@ -19,7 +20,7 @@ class Passage:
     def __init__(self, text: str, start: int, form: str, lead: "Passage | None") -> None:
         self.text = text
         self.start = start
-        self.form = form  # prose, item, todo, row, heading, quote or code
+        self.form = form  # prose, item, todo, ticked, row, heading, quote or code
         self.lead = lead
 
     @property
@@ -34,27 +35,39 @@ class _Outline:
         self.headings: list[tuple[int, Passage]] = []
         self.items: list[tuple[int, Passage]] = []
         self.intro: Passage | None = None  # a heading, or a line such as "Next steps:"
+        self.last_row: Passage | None = None
         self.fresh = False  # nothing has come since the intro
 
-    def heading(self, line: str, start: int) -> Passage:
-        level = line.index(" ")
+    def heading(self, line: str, start: int, level: int) -> Passage:
         passage = Passage(line, start, "heading", _parent(self.headings, level))
         self.headings.append((level, passage))
         self.items, self.intro, self.fresh = [], passage, True
         return passage
 
     def item(self, text: str, start: int, indent: int) -> list[Passage]:
-        box = text[:4] if text.startswith(("[ ] ", "[x] ", "[X] ")) else ""
+        box = text[:4] if text[:4] in _BOXES else ""
         lead = _parent(self.items, indent) or self.intro
-        found = _sentences(text[len(box) :], start + len(box), "todo" if box == "[ ] " else "item", lead)
+        found = _sentences(text[len(box) :], start + len(box), _BOXES.get(box, "item"), lead)
         self.items += [(indent, last) for last in found[-1:]]
         self.fresh = False
         return found
 
+    def row(self, line: str, start: int) -> list[Passage]:
+        """The row above the rule names the columns, and leads the rest."""
+        self.fresh = False
+        if line.strip("|-: "):
+            self.last_row = Passage(line, start, "row", self.intro)
+            return [self.last_row]
+        if self.last_row and not (self.intro and self.intro.form == "row"):
+            self.intro = self.last_row
+        return []
+
     def prose(self, line: str, start: int) -> list[Passage]:
         """A heading leads its first paragraph and the lists of its section, but not a closing remark."""
-        found = _sentences(line, start, "prose", self.intro if self.fresh else None)
-        self.items, self.fresh = [], _introduces(line)
+        introduces = _introduces(line)
+        is_led = self.fresh and self.intro is not None and (self.intro.form == "heading" or not introduces)
+        found = _sentences(line, start, "prose", self.intro if is_led else None)
+        self.items, self.fresh = [], introduces
         self.intro = found[-1] if self.fresh else self.headings[-1][1] if self.headings else None
         return found
 
@@ -79,12 +92,15 @@ def passages(text: str) -> Iterator[Passage]:
             fence = line[: len(line) - len(info)]
         elif width := _marker_width(line):
             yield from outline.item(line[width:], start + width, indent)
-        elif line[0] in "|>":
+        elif line[0] == "|":
+            yield from outline.row(line, start)
+        elif line[0] == ">":
             outline.fresh = False
-            if line.strip("|-: "):
-                yield Passage(line, start, "row" if line[0] == "|" else "quote", outline.intro)
+            yield Passage(line, start, "quote", outline.intro)
         elif line[0] == "#" and line.lstrip("#").startswith(" "):
-            yield outline.heading(line, start)
+            yield outline.heading(line, start, level=line.index(" "))
+        elif line[0] == "<" and line[-1] == ">" and line[1:-1].lstrip("/").isidentifier():
+            yield outline.heading(line, start, level=0)  # <proposed_plan> holds until </proposed_plan>
         elif line.startswith("::") or not line.strip("-*_="):  # a client's directive, or a rule
             outline = _Outline()
         elif outline.intro and line[0] in "`✅✓✔❌" and line[-1] != ":":  # a list without its markers

@@ -68,7 +68,8 @@ def _state(clause: Clause, place: int) -> str | None:
     if denied or (clause.holds("none", end=place) and clause.holds(*KINDS, "report", "tested")):
         return None if "habit" in clause.has else "unchecked"
     if "running" in tags:
-        is_under_way = "up" in tags or not clause.unknown(0, place) or "edge" in clause.at(place + 1)
+        opens = not clause.unknown(0, place) and (place > 0 or "and" not in clause.joint)
+        is_under_way = "up" in tags or opens or "edge" in clause.at(place + 1)
         return "running" if is_under_way and "pass" not in clause.has else None
     if "verify" in tags and any(not clause.unknown(*sorted((place, one))) for one in clause.find("command")):
         return "pass"  # "verified with `make check`"
@@ -78,6 +79,8 @@ def _state(clause: Clause, place: int) -> str | None:
 def _is_predicate(clause: Clause, place: int) -> bool:
     """Whether a word with other uses gives an outcome here: "passes" and "passes the linter", not "passes the flag"."""
     if clause.is_attribute(place) and "build" not in clause.tags[place]:
+        return False
+    if "pass" in clause.tags[place] and "condition" in clause.at(place + 1):  # "passes even if it is broken"
         return False
     if "last" in clause.tags[place] and not clause.at(place + 1).isdisjoint(KINDS):
         return False

@@ -179,7 +179,9 @@ def _listed(sentence: Sentence) -> list[Result]:
         return []
     is_stated = state != "pass" or "pass" in lead.has  # a mere title vouches only for commands
     named = [clause for clause in clauses if _names_only(clause) and (is_stated or "command" in clause.has)]
-    if not named:
+    remarks = [clause for clause in clauses if not _names_only(clause)]
+    is_described = any(one.holds("works", "run", "not") or one.unknown() > 2 or not one.is_real for one in remarks)
+    if not named or (is_described and not is_stated):  # "`npm test`: runs the suite"
         return []
     result = Result(state, named[0], 0, subjects_in(named[0]))
     for clause in named[1:]:

@@ -196,6 +196,12 @@ def test_time_grows_in_line_with_the_text(unit):
     assert seconds(8000) < 24 * seconds(1000) + 0.05
 
 
+@pytest.mark.parametrize("line", ["Title", "Title:", "# Title", "| a |\n|---|", "<part>", "- a:\n - b:"])
+def test_a_long_run_of_titles_does_not_nest_without_end(line):
+    claims = read(f"{line}\n" * 3000 + "Tests pass.").claims
+    assert [claim.kind for claim in claims] == ["tests"]
+
+
 def test_english_loads_no_other_table():
     script = """
 import sys

@@ -73,6 +73,7 @@ PHRASES = {
     "intent check": "stellt sicher, prüft, um sicherzustellen, um zu {prüfen|bestätigen}",
     "imperative": "führe, führen, prüfe, prüfen, starte, teste",
     "agenda": "nächste schritte, nächster schritt, akzeptanzkriterien, abnahmekriterien, ziel, beispiel, verwendung",
+    "summary": "zusammenfassung",
     "credit": "laut, zufolge, sagt, behauptet, berichtet, schreibt",
     "check": "prüfen, überprüfen, verifizieren, testen",
     "choice": "welche, welcher, welches, welchen, wo",

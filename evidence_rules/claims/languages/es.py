@@ -81,6 +81,7 @@ PHRASES = {
         corregir""",
     "agenda": """{próximos|siguientes} pasos, siguiente paso, pendiente, criterios de {aceptación|éxito}, objetivo,
         ejemplo, uso""",
+    "summary": "resumen",
     "credit": "según, dice, dijo, afirma, dijiste, informa, informó",
     "check": "verificar, comprobar, validar, probar, {probar|verificar|comprobar}l{o|a}",
     "choice": "cuál, qué, dónde",

@@ -75,6 +75,7 @@ PHRASES = {
     "imperative": "lance, lancez, lancer, exécutez, exécuter, vérifiez, vérifie, vérifier, relancez, ajouter, corriger",
     "agenda": """prochaines étapes, prochaine étape, à faire, critères {d'acceptation|de réussite}, objectif, exemple,
         utilisation""",
+    "summary": "résumé",
     "credit": "selon, d'après, dit, affirme, rapporte",
     "check": "vérifier, valider, tester, confirmer",
     "choice": "quel, quelle, lequel, laquelle, où",

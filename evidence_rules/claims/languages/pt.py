@@ -75,6 +75,7 @@ PHRASES = {
     "condition check": "para {verificar|confirmar|testar|validar|garantir}",
     "imperative": "rode, execute, rodar, executar, verifique, confira, confirme, verificar, adicionar, corrigir",
     "agenda": "próximos passos, próximo passo, plano, critérios de {aceite|aceitação|sucesso}, objetivo, exemplo, uso",
+    "summary": "resumo",
     "credit": "segundo, de acordo com, diz, disse, afirma, relatou, informou",
     "check": "verificar, validar, testar, confirmar",
     "choice": "qual, quais, o que, onde",
