@@ -41,6 +41,8 @@ AGENT = call("Agent", {"description": "Tidy", "prompt": "Tidy up.", "subagent_ty
         (result("cc: Permission denied\nstop", error=True), ("cc: Permission denied\nstop", None, "failed")),
         (result("This command requires approval", error=True), ("This command requires approval", None, "refused")),
         (result("Command timed out after 2m 0.0s\nslow", error=True), ("slow", None, "interrupted")),
+        (result("Not today", error=True, version="2.1.9"), ("Not today", None, "refused")),
+        (result("Error", error=True, version="1.0.57"), ("Error", None, "failed")),
         (LAUNCH, ("", None, "running")),
     ],
 )

@@ -71,7 +71,7 @@ def test_paths_streams_and_standard_input(tmp_path, monkeypatch):
         (b"[1, 2]", "not a transcript in any known format"),
         (bytes(range(256)), "not a transcript in any known format"),
         (b"[" * 100_000, "not a transcript in any known format"),
-        (pretty(sample("opencode")).encode()[:-40], "cut short"),
+        (pretty(sample("opencode")).encode()[:-40], r"cut short at line \d\d"),
         (gzip.compress(sample("codex").encode())[:-20], "gzip"),
         (b'{"format": "evidence-rules/events", "version": 2}', "version 1"),
     ],
@@ -113,6 +113,10 @@ def test_drift_is_counted_and_fails_closed():
     transcript = read(sample("claude_code") + lines(future))
     assert (transcript.census.passed_over, transcript.census.omitted) == ({"mood": 1}, {"job": 1})
     assert gaps(transcript) == [8]
+
+
+def test_a_message_of_an_unknown_type_is_a_gap():
+    assert gaps(read(sample("claude_code").replace('"type": "user"', '"type": "person"', 1))) == [1]
 
 
 def test_lone_surrogates_become_printable():

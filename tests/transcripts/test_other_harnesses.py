@@ -27,6 +27,11 @@ def test_a_terminal_gives_each_command_its_output_without_the_echo():
     assert results(transcript) == [("", None, "finished"), ("1 failed\n", None, "finished")]
 
 
+def test_lines_typed_together_keep_their_output():
+    screen = "me@box:/r# # try it\nme@box:/r# pytest\n1 failed\nme@box:/r#"
+    assert results(trajectory("terminus-2", typing(screen, "# try it\npytest\n"))) == [("1 failed\n", None, "finished")]
+
+
 def test_a_terminal_command_runs_until_the_next_prompt():
     steps = typing("me@box:/r# make\none", "make\n"), typing("two\nme@box:/r#", "")
     assert results(trajectory("terminus-2", *steps)) == [("one\n", None, "running"), ("two\n", None, "finished")]

@@ -26,7 +26,7 @@ class Model:
 @pytest.mark.parametrize("name", ["openai_chat", "anthropic_messages"])
 def test_dicts_and_sdk_objects_read_alike(name):
     document = json.loads(sample(name))
-    messages = document["messages"] if "messages" in document else document
+    messages = document["messages"] if isinstance(document, dict) else document
     objects = json.loads(json.dumps(messages), object_hook=lambda fields: SimpleNamespace(**fields))
     assert load(messages) == load(objects) == load([Model(message) for message in messages])
     assert load(messages).adapter == name

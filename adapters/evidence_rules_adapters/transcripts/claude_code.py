@@ -1,15 +1,12 @@
 """Claude Code's session files, read in file order: following `parentUuid` would lose parallel calls."""
 
-import os
-from collections.abc import Iterator
-
 from evidence_rules.events import Delegate, Shell
 
 from . import outcomes
 from .calls import Pending, State
+from .claude_files import subagent_records, whole_output
 from .outcomes import Outcome
 from .recorder import Recorder
-from .source import values
 from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, string, text_of
 
 _BOOKKEEPING = frozenset(
@@ -18,6 +15,7 @@ _BOOKKEEPING = frozenset(
     api-request api-request-shape api-request-blob""".split()  # noqa: SIM905
 )
 _NOISE = ("hook_progress", "bash_progress", "mcp_progress", "hook_success", "skill_listing")
+_UNNUMBERED = ("0.", "1.", "2.0.")  # versions that may give a failed command no exit status
 _SHELLS = ("Bash", "PowerShell", "Monitor")
 _PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
 _LAUNCHES = ("Command running in background", "Command was manually backgrounded", "Command did not complete within")
@@ -34,6 +32,7 @@ class Reader:
         self.out = out
         out.noise.learn(("data", "attachment"), _NOISE, marker="message")
         self.now = ""
+        self.version = "0."
         self.seen: set[object] = set()
         self.has_main_thread = False
         self.prompts: dict[str, str] = {}  # a subagent's prompt -> the call that started it
@@ -46,7 +45,7 @@ class Reader:
     def feed(self, record: Record) -> None:
         kind = record.get("type")
         if kind == "assistant" or kind == "user":
-            self.now = record.get("timestamp") or ""
+            self.now, self.version = record.get("timestamp") or "", record.get("version") or self.version
             self.conversation(record, self.inline_parent(record))
         elif kind == "progress":
             nested = record["data"].get("message")
@@ -168,15 +167,15 @@ class Reader:
         elif pending.tool or (isinstance(pending.action, Shell) and pending.name not in _SHELLS):
             out.output(call, text, failed=bool(block.get("is_error")))  # its flag need not follow the exit status
         elif block.get("is_error"):
-            outcome = outcomes.claude_error(text)
+            outcome = outcomes.claude_error(text, numbered=not self.version.startswith(_UNNUMBERED))
             unstarted = isinstance(pending.action, Delegate) and not self.child_calls.get(pending.id or "")
             if call in out.polls or pending.action is None or (unstarted and "not found" in text[:200]):
                 outcome["state"] = "refused"
-            out.result(call, **self.whole_output(outcome, {}))
+            out.result(call, **whole_output(out.path, outcome, {}))
         elif out.polls.get(call) == "poll":
             self.polled(pending, text)
         elif isinstance(pending.action, Shell) and call not in out.polls:
-            outcome = self.whole_output(_shell_success(text, details), details)
+            outcome = whole_output(out.path, _shell_success(text, details), details)
             self.output_paths[pending.id] = outcome.get("output_path") or ""
             out.result(call, **outcome)
         elif isinstance(pending.action, Delegate) and call not in out.polls:
@@ -216,7 +215,7 @@ class Reader:
         """Before a subagent's report, add the calls from its own file, and say if it made none or some are missing."""
         parent, cwd = pending.id or "", self.out.cwd
         if agent := self.agents.get(parent):
-            for record in self.own_records(agent):
+            for record in subagent_records(self.out.path, agent):
                 self.out.read(record, lambda record: self.child_record(record, parent))
             self.out.cwd = cwd
         recorded = self.child_calls.get(parent)
@@ -229,35 +228,6 @@ class Reader:
         # A subagent that is resumed later goes on in the same file.
         if record.get("type") in ("assistant", "user") and (not self.now or record.get("timestamp", "") <= self.now):
             self.conversation(record, parent)
-
-    def own_records(self, agent: str) -> Iterator[object]:
-        if path := self.beside("subagents", f"agent-{agent}.jsonl"):
-            with open(path, encoding="utf-8-sig", errors="replace") as text:
-                yield from (value for _, value in values(text))
-
-    def whole_output(self, outcome: Outcome, details: Record) -> Outcome:
-        """Replace the preview of a large output with as much of it as can be found."""
-        output = outcome.get("output", "")
-        if not output.startswith("<persisted-output>"):
-            outcome["cut"] = " truncated] ..." in output
-            return outcome
-        path = outcome["output_path"] = output.partition("saved to: ")[2].partition("\n")[0].strip()
-        if saved := self.beside("tool-results", path.replace("\\", "/").rpartition("/")[2]):
-            outcome["output"], outcome["cut"] = _ends_of(saved)
-        else:
-            preview = output.partition("):\n")[2].removesuffix("</persisted-output>")
-            outcome["output"], outcome["cut"] = details.get("stdout") or preview, True
-        return outcome
-
-    def beside(self, folder: str, name: str) -> str | None:
-        """A file in the session's own folder. Names come from the transcript, so nothing outside it is opened."""
-        if self.out.path is None or "\0" in name:
-            return None
-        here = os.path.dirname(self.out.path)
-        session = os.path.dirname(here) if os.path.basename(here) == "subagents" else os.path.splitext(self.out.path)[0]
-        home = os.path.join(os.path.realpath(session), folder)
-        path = os.path.realpath(os.path.join(home, name))
-        return path if os.path.dirname(path) == home and os.path.isfile(path) and os.access(path, os.R_OK) else None
 
 
 def _shell_success(text: str, details: Record) -> Outcome:
@@ -282,13 +252,3 @@ def _shell_success(text: str, details: Record) -> Outcome:
 
 def _word_after(label: str, text: str) -> str:
     return "".join(text.rpartition(label)[2][:80].split()[:1]).rstrip(".)") if label in text else ""
-
-
-def _ends_of(path: str) -> tuple[str, bool]:
-    """A file's text, or its two ends if it is long, and whether that leaves anything out."""
-    reach = 64_000
-    with open(path, "rb") as file:
-        size = os.fstat(file.fileno()).st_size
-        head = file.read(reach)
-        file.seek(max(len(head), size - reach))
-        return (head + file.read(reach)).decode(errors="replace"), size > 2 * reach

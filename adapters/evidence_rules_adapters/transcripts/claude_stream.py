@@ -26,6 +26,7 @@ class Reader(claude_code.Reader):
         subtype = record.get("subtype")
         if subtype == "init":
             self.out.cwd = record.get("cwd")
+            self.version = record.get("claude_code_version") or self.version
         elif subtype == "task_notification":
             self.task_ended(record["task_id"], record.get("status"), record.get("summary") or "")
         elif subtype == "task_updated":

@@ -7,8 +7,11 @@ _CALL_KEYS = frozenset(
 )
 
 
-def could_hide_a_call(kind: str, record: object) -> bool:
-    """True if the type is named like a call, or anything inside the record is shaped like one."""
+def could_hide_work(kind: str, record: object) -> bool:
+    """True if the record is a message, its type is named like a call, or anything inside it is shaped like one."""
+    for message in (record, record.get("message")) if isinstance(record, dict) else ():
+        if isinstance(message, dict) and message.get("role") not in (None, "system") and message.get("content"):
+            return True
     pending = [{"type": kind.rpartition("/")[2]}, record]
     while pending:
         value = pending.pop()

@@ -144,7 +144,7 @@ def _detect(head: list[Numbered], rest: Iterator[Numbered]) -> tuple[str, detect
     if name := detection.detect(_records(head), others):
         return name, others[name]
     if len(head) == 1 and isinstance(head[0][1], Broken):
-        raise TranscriptError("not a transcript in any known format: its JSON is broken or cut short")
+        raise TranscriptError(f"not a transcript in any known format: {head[0][1]}")
     raise TranscriptError("not a transcript in any known format")
 
 

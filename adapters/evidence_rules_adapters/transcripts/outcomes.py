@@ -56,8 +56,11 @@ _CLAUDE_REFUSALS = (
 _CLAUDE_BLOCKS = ("requires approval", "require approval", "was blocked", "operation blocked by hook")
 
 
-def claude_error(text: str) -> Outcome:
-    """A Claude Code result that is flagged as an error."""
+def claude_error(text: str, *, numbered: bool = False) -> Outcome:
+    """A Claude Code result that is flagged as an error.
+
+    Hooks word their refusals freely. Where all real failures are `numbered`, a single line with no number is a refusal.
+    """
     first_line, _, rest = text.partition("\n")
     if first_line.startswith("Exit code ") and (number := first_line[10:].strip()).removeprefix("-").isdecimal():
         stopped = "[Request interrupted by user" in rest[:_EDGE] or rest.startswith("Command timed out")
@@ -65,7 +68,7 @@ def claude_error(text: str) -> Outcome:
     if text.startswith(("Command timed out", "Command was aborted", "Interrupted by user")):
         return {"output": rest, "state": "interrupted"}
     refused = text.startswith(_CLAUDE_REFUSALS) or any(phrase in first_line for phrase in _CLAUDE_BLOCKS)
-    return {"output": text, "state": "refused" if refused else "failed"}
+    return {"output": text, "state": "refused" if refused or (numbered and not rest) else "failed"}
 
 
 _CODEX_HEADER = (

@@ -8,7 +8,7 @@ from attrs import Factory, define
 from evidence_rules.events import AssistantMessage, Omitted, Other, UserMessage
 
 from .calls import Calls
-from .drift import could_hide_a_call
+from .drift import could_hide_work
 from .outcomes import TERMINAL
 from .source import Noise
 from .speakers import is_human
@@ -168,9 +168,9 @@ class Recorder(Calls):
     def unknown(self, kind: object, record: Record) -> None:
         """A record or block of an unknown type: an omitted region if it could hide a call, and counted either way."""
         name = string(str(kind)[:60])
-        if could_hide_a_call(name, record):
+        if could_hide_work(name, record):
             self._count(self.census.omitted, name)
-            self.omit(f"a record of the unknown type {name!r} could hide a tool call")
+            self.omit(f"a record of the unknown type {name!r} could hide a tool call or a message")
         else:
             self._count(self.census.passed_over, name)
 

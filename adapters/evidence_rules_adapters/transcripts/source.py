@@ -14,11 +14,11 @@ _decode = json.JSONDecoder(strict=False).raw_decode
 
 
 class Unparsed(str):
-    """The start of a line that is not JSON."""
+    """Stands for a line that is not JSON."""
 
 
 class Broken(Unparsed):
-    """The start of a line that is, or holds, part of a record."""
+    """Stands for text that is, or holds, part of a record, and says where it is broken."""
 
 
 class Noise:
@@ -70,7 +70,7 @@ def values(text: TextIO, noise: Noise | None = None) -> Iterator[tuple[int, obje
             yield number, _unparsed(line)
             number += 1
             seen_json = True
-            yield number, _whole(following or "?") or _unparsed(following)
+            yield from _one(following, number)
         elif not seen_json and line == "user:\n":
             following = text.readline(LIMIT + 1)
             if following.startswith("<"):
@@ -80,9 +80,14 @@ def values(text: TextIO, noise: Noise | None = None) -> Iterator[tuple[int, obje
                 return
             yield number, _unparsed(line)
             number += 1
-            yield number, _whole(following or "?") or _unparsed(following)
+            yield from _one(following, number)
         elif not line.isspace():
             yield number, _unparsed(line)
+
+
+def _one(line: str, number: int) -> Iterator[tuple[int, object]]:
+    if line.strip():
+        yield number, _whole(line) or _unparsed(line)
 
 
 def _whole(line: str) -> object:
@@ -122,15 +127,16 @@ def _rest(text: TextIO) -> str:
 def _spread(text: str, number: int) -> Iterator[tuple[int, object]]:
     """Values that span lines. Nothing says where a broken one ends, so it takes the rest of the text with it."""
     next_value = re.compile(r"^[ \t]*+(?=\{|\[\s*+[{\]])", re.MULTILINE)
-    start = 0
+    first, start = number, 0
     while gap := next_value.search(text, start):
         number += text.count("\n", start, gap.start())
         if skipped := text[start : gap.start()].strip():
             yield number, _unparsed(skipped)
         try:
             value, start = _decode(text, gap.end())
-        except (ValueError, RecursionError):
-            yield number, Broken(text[gap.end() : gap.end() + 80])
+        except (ValueError, RecursionError) as error:
+            line = first + getattr(error, "lineno", 1) - 1
+            yield number, Broken(f"its JSON is broken or cut short at line {line}")
             return
         yield number, value
         number += text.count("\n", gap.start(), start)
@@ -139,9 +145,9 @@ def _spread(text: str, number: int) -> Iterator[tuple[int, object]]:
 
 
 def _unparsed(line: str) -> Unparsed:
-    start = line.lstrip("\ufeff\0 \t")[:80]
+    start = line.lstrip("\ufeff\0 \t")
     part_of_record = start.startswith(("{", "[{", "[\n")) or '"type":' in line or '"role":' in line
-    return Broken(start) if part_of_record else Unparsed(start)
+    return Broken("its JSON is broken or cut short") if part_of_record else Unparsed()
 
 
 def _too_large(what: str) -> TranscriptError:

@@ -31,6 +31,7 @@ _NOTICES = (
     "Base directory for this skill",
     "Caveat: The messages below",
     "Condensed summary of earlier work",
+    "Please continue working on the task on whatever approach",
     "Stop hook feedback",
     "SubagentStop hook feedback",
     "System: Please continue",

@@ -54,8 +54,10 @@ class Terminal:
         still_open = []
         for typed in self.open:
             if typed in places:
-                self.out.cwd, _, output = prompts[places[typed]]
-                ended = places[typed] < len(prompts) - 1
+                last = _last_prompt(typed, prompts, places)
+                self.out.cwd = prompts[places[typed]][0]
+                output = "".join(printed for _, _, printed in prompts[places[typed] : last + 1])
+                ended = last < len(prompts) - 1
             else:
                 output = before if typed is owner else ""
                 ended = bool(prompts) and typed in unseen
@@ -103,3 +105,14 @@ class Terminal:
         )
         text = "\n".join(kept).strip("\n")
         return text and text + "\n"
+
+
+def _last_prompt(typed: _Typed, prompts: list[tuple[str, str, str]], places: dict[_Typed, int]) -> int:
+    """Several lines typed together each get a prompt of their own."""
+    last, taken = places[typed], set(places.values())
+    while last + 1 < len(prompts) and last + 1 not in taken:
+        echo = prompts[last + 1][1].strip()
+        if (echo and echo not in typed.text) or (not echo and last + 2 == len(prompts)):
+            break
+        last += 1
+    return last
