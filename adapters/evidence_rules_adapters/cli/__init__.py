@@ -8,11 +8,19 @@ COMMANDS = {
     "check": ("check", "judge the last message of each transcript"),
     "audit": ("audit", "judge every message in files and folders"),
     "ask": ("ask", "run a question gate: pass, loop back to the agent, or go to a human"),
+    "hook": ("hook", "answer a coding agent's stop hook"),
+    "install": ("install", "add the hook to a coding agent's settings"),
+    "uninstall": ("uninstall", "take the hook out of a coding agent's settings"),
+    "log": ("log", "show the receipts of past decisions"),
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if arguments[:1] == ["hook"] and "-h" not in arguments and "--help" not in arguments:
+        from .hook import serve
+
+        return serve(arguments[1:])
     from .dispatch import dispatch
 
     return dispatch(arguments, COMMANDS)

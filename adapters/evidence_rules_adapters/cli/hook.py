@@ -1,0 +1,51 @@
+"""`evidence-rules hook HARNESS`. It reads its own arguments: argparse is slow, and its exit status 2 would block."""
+
+import json
+import os
+import sys
+from contextlib import redirect_stdout
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import argparse
+
+_PROJECT_VARIABLES = {"claude-code": "CLAUDE_PROJECT_DIR", "gemini-cli": "GEMINI_PROJECT_DIR"}
+
+
+def configure(parser: "argparse.ArgumentParser") -> None:
+    from .install import add_hook_options
+
+    add_hook_options(parser)
+    parser.epilog = "The client's payload is read from standard input. Exit status: always 0."
+
+
+def run(options: "argparse.Namespace") -> int:
+    return serve([options.harness, *["--observe"] * options.observe])
+
+
+def serve(arguments: list[str]) -> int:
+    names = [argument for argument in arguments if argument != "--observe"]
+    harness = " ".join(names)
+    try:
+        with redirect_stdout(sys.stderr):  # a user's rule may print, and the client must get nothing but the reply
+            reply = _reply(harness, observe=names != arguments)
+    except Exception as error:
+        notice = f"[evidence-rules] The last message was not checked: {error}."
+        print(notice, file=sys.stderr)
+        reply = {} if harness in ("cursor", "copilot-cli") else {"systemMessage": notice}
+    print(json.dumps(reply), flush=True)
+    return 0
+
+
+def _reply(harness: str, observe: bool) -> dict[str, Any]:
+    from ..harnesses.clients import client_named
+    from ..harnesses.stop import respond
+
+    client_named(harness)  # before waiting for input
+    try:
+        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"), strict=False)
+    except ValueError:
+        payload = None
+    if not isinstance(payload, dict):
+        raise ValueError("the hook's input is not a JSON object")
+    return respond(payload, harness, observe=observe, project=os.environ.get(_PROJECT_VARIABLES.get(harness, "")))

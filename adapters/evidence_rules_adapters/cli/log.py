@@ -1,0 +1,97 @@
+"""`evidence-rules log`"""
+
+import argparse
+import os
+from collections import deque
+from collections.abc import Iterator
+from typing import Any
+
+from evidence_rules.errors import EvidenceRulesError
+from evidence_rules.feedback import one_line
+
+from ..receipts import Receipt, ReceiptLog
+from ..reports import records, text
+
+_STYLES = {str(verdict): style for verdict, style in text.STYLES.items()}
+_STYLES |= {"pass": "green", "loop": "bold red", "human": "bold yellow"}
+_ACTIONS = {"retry": "sent back", "give_up": "let go unverified", "pass": "allowed"}
+_LATEST = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a log of receipts (default: your own)")
+    amount = parser.add_mutually_exclusive_group()
+    amount.add_argument("-n", "--last", type=int, metavar="N", help=f"only the latest N (default for text: {_LATEST})")
+    amount.add_argument("--all", action="store_true", help="every receipt (default for json)")
+    parser.add_argument("--session", metavar="ID", help="only the session whose id starts with this")
+    parser.add_argument("--blocked", action="store_true", help="only what did not pass")
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
+
+
+def run(options: argparse.Namespace) -> int:
+    if options.file and not os.path.exists(options.file):
+        raise EvidenceRulesError(f"{options.file}: there is no such file")
+    if options.last is not None and options.last < 1:
+        raise EvidenceRulesError("--last needs a number from 1 up")
+    log = ReceiptLog(options.file)
+    limit = options.last or (None if options.all or options.format == "json" else _LATEST)
+    receipts = deque((receipt for receipt in log if _is_wanted(receipt, options)), limit)
+    if options.format == "json":
+        for receipt in receipts:
+            records.print_line(receipt)
+    elif receipts:
+        text.show(line for receipt in receipts for line in _lines(receipt))
+    else:
+        print(f"No {'such ' * bool(options.session or options.blocked)}receipts in {log.path}.")
+    if log.damaged:
+        text.print_error(log.path, f"damaged records passed over: {log.damaged}")
+    return 0
+
+
+def _is_wanted(receipt: Receipt, options: argparse.Namespace) -> bool:
+    stopped = _result(receipt) in ("unbacked", "unknown", "loop", "human")
+    return str(receipt.get("session", "")).startswith(options.session or "") and (stopped or not options.blocked)
+
+
+def _lines(receipt: Receipt) -> Iterator[text.Line]:
+    """Any key may be missing, as the receipt may be from another release."""
+    action = _ACTIONS.get(_field(receipt, "action"))
+    yield [
+        (f"{_field(receipt, 'time')}  {_field(receipt, 'id')}  ", "dim"),
+        (_result(receipt).replace("_", " "), _STYLES.get(_result(receipt), "")),
+        (f", {action}" if action else "", ""),
+        (f"  {_field(receipt, 'harness') or _field(receipt, 'gate')}  {_field(receipt, 'directory')}", "dim"),
+    ]
+    if earlier := _field(receipt, "supersedes"):
+        yield [(f"  supersedes {earlier}", "dim")]
+    for claim in _items(receipt, "claims"):
+        rule = _field(claim, "rule")
+        yield [
+            _labelled(claim),
+            (f'{_field(claim, "kind")}: "{_field(claim, "text")}"', ""),
+            (rule and f" [{rule}]", "dim"),
+        ]
+        for event in _items(claim, "events"):
+            yield [(f"           line {_field(event, 'line'):<5}", "cyan"), (_field(event, "what"), "dim")]
+    for ruling in _items(receipt, "rulings"):
+        yield [_labelled(ruling), (f"{_field(ruling, 'id')}: {_field(ruling, 'answer') or 'no answer'}", "")]
+    for notice in _items(receipt, "notices"):
+        yield [("  notice   ", "yellow"), (one_line(str(notice), 400), "")]
+
+
+def _labelled(record: object) -> tuple[str, str]:
+    return f"  {_result(record):<9}", _STYLES.get(_result(record), "")
+
+
+def _result(record: object) -> str:
+    return _field(record, "verdict") or _field(record, "outcome")
+
+
+def _field(record: object, key: str) -> str:
+    value = record.get(key) if isinstance(record, dict) else None
+    return "" if value is None else one_line(str(value), 200)
+
+
+def _items(record: object, key: str) -> list[Any]:
+    value = record.get(key) if isinstance(record, dict) else None
+    return value if isinstance(value, list) else []

@@ -1,0 +1,16 @@
+"""Put the gate into a running agent: stop hooks for command-line clients, and framework integrations."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .stop import respond
+
+__all__ = ["respond"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .stop import respond
+
+    return respond
