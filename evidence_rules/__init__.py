@@ -11,7 +11,7 @@ from evidence_rules.gate import Gate, Session
 from evidence_rules.kinds import ClaimKind
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding, Outcome
-from evidence_rules.rules.rule import Rule, condition, example, rule
+from evidence_rules.rules.rule import Condition, Rule, condition, example, rule
 from evidence_rules.rules.ruleset import RuleSet
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "Claim",
     "ClaimDetector",
     "ClaimKind",
+    "Condition",
     "Decision",
     "Edit",
     "EvidenceRulesError",

@@ -15,6 +15,7 @@ from evidence_rules.facts.toolbox import Toolbox
 from evidence_rules.facts.tools import Checker, Writer
 from evidence_rules.judging import Judge
 from evidence_rules.kinds import ANY_CHECK, BUILT_IN, ClaimKind
+from evidence_rules.phrases import AddedPhrases
 from evidence_rules.rules.case import Case, Scene
 from evidence_rules.rules.rule import Rule
 from evidence_rules.rules.ruleset import RuleSet
@@ -48,9 +49,8 @@ class Gate:
             evolve(kind, needs=any_check) if kind.needs == ANY_CHECK != any_check else kind for kind in BUILT_IN
         ]
         self.kinds = {kind.name: kind for kind in (*built_in, *kinds)}
-        self.detector = detector or PhraseDetector(
-            {name: kind.phrases for name, kind in self.kinds.items() if kind.phrases}
-        )
+        phrases = {name: kind.phrases for name, kind in self.kinds.items() if kind.phrases}
+        self.detector: ClaimDetector = detector or (AddedPhrases(phrases) if phrases else PhraseDetector())
         self._toolbox = Toolbox(self.tools)
 
     def session(self) -> "Session":
