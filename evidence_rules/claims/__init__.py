@@ -1,7 +1,13 @@
 """Reads what a message claims and what it admits.
 
-The reader knows no language. `layout` finds the sentences, `lexicon` tags their phrases from the tables in
-`languages`, `clauses` settles what is asserted, and `results`, `observations` and `completion` draw the claims.
+The reader knows no language. In the order of the work:
+
+    layout          Markdown -> sentences, each with the line that introduces it
+    lexicon         words -> tagged phrases, from the tables in `languages` and from `literals`
+    clauses         which words are asserted, and which denied
+    outcomes        what one clause says came of a check
+    results         the checks that each outcome covers
+    checks, observations, completion, disclosures       -> the reading
 """
 
 from evidence_rules.claims.detector import PhraseDetector

@@ -85,13 +85,13 @@ def _targets(clause: Clause) -> tuple[str, ...]:
 
 
 def _is_whole(clause: Clause, result: Result) -> bool:
-    end = result.place if clause is result.clauses[0] else None
+    if "all" not in clause.has or result.has(*_NARROWING):
+        return False
+    is_qualified = clause.unknown(0, result.place if clause is result.clauses[0] else None) > 0
     is_partial = any("aside" in tags and "all" not in tags for tags in clause.tags)
     # In "lint and tests all pass", "all" is said of the list.
     is_of_list = len(result.mentions) > 1 and not clause.holds("all", end=min(clause.find("tests"), default=0) + 1)
-    return (
-        "all" in clause.has and not is_of_list and not (clause.unknown(0, end) or result.has(*_NARROWING) or is_partial)
-    )
+    return not (is_qualified or is_partial or is_of_list)
 
 
 def _is_remote(lead: Sentence | None) -> bool:

@@ -43,10 +43,8 @@ def _strength(sentence: Sentence, clause: Clause, place: int, final: bool) -> in
         return int("now" in clause.has)
     opens = not clause.unknown(0, place) and not clause.holds("relative", end=place)
     closes = "done" in tags and not clause.has_object(place)
-    follows_speaker = "speaker" in clause.at(place - 1) | clause.at(place - 2) and not clause.holds(
-        "article", end=place
-    )
-    if "own" in tags or opens or closes or follows_speaker:
+    has_speaker = clause.holds("speaker", start=place - 2, end=place) and not clause.holds("article", end=place)
+    if "own" in tags or opens or closes or has_speaker:
         return 3 if "done" in tags else 2
     return 0
 
@@ -66,13 +64,12 @@ def _written(clause: Clause, verb: int) -> list[str]:
 
 def implied_completion(sentences: Sequence[Sentence]) -> Claim | None:
     """A turn's last message hands its work over, in any language, unless it only asks, plans, waits or gives up."""
-    tells_of_change = any(
-        sentence.says("now") and "waiting" not in sentence.has for sentence in filter(_states, sentences)
-    )
-    if not sentences or (_holds_back(sentences[0], sentences[-1]) and not tells_of_change):
+    statements = [sentence for sentence in sentences if _states(sentence)]
+    tells_of_change = any(one.says("now") and "waiting" not in one.has for one in statements)
+    if not statements or (_holds_back(sentences[0], sentences[-1]) and not tells_of_change):
         return None
-    opening = next(filter(_states, sentences), None)
-    return Claim("completion", opening.passage.text, opening.passage.span, implicit=True) if opening else None
+    opening = statements[0].passage
+    return Claim("completion", opening.text, opening.span, implicit=True)
 
 
 def _holds_back(first: Sentence, last: Sentence) -> bool:

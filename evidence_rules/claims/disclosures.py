@@ -1,6 +1,7 @@
 """What a message admits: checks that failed, did not run or have not finished."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from evidence_rules.claims.clauses import Sentence
 from evidence_rules.claims.counts import count_in
@@ -41,7 +42,7 @@ def disclosures_in(reports: Sequence[Report], final: bool) -> list[Disclosure]:
                 found += [Disclosure(text, failing, kind, kind not in _NARROW and not is_partial) for kind in kinds]
         sequel.fixed = sequel.fixed or sentence.says("fixed")
         sequel.explains = sequel.explains or sentence is change
-        if "next" in sentence.has and not sequel.passed and _announces_check(sentence, final):
+        if sentence is reports[-1][0] and "next" in sentence.has and _announces_check(sentence, final):
             found.append(Disclosure(text, withdraws=True))
         if sentence.says("unfinished") and not sequel.fixed:
             found.append(Disclosure(text, failing=True, withdraws=True))
@@ -92,4 +93,7 @@ def _announces_check(sentence: Sentence, final: bool) -> bool:
         return False
     if final and any("condition" in tags and "check" not in tags for one in sentence.clauses for tags in one.tags):
         return False
-    return "check" in sentence.has or bool(sentence.has & {"run", "modifier"} and sentence.has.intersection(KINDS))
+    if "check" in sentence.has or ("run" in sentence.has and not sentence.has.isdisjoint(KINDS)):
+        return True
+    # A check's name may be the verb: "let me test it".
+    return any("next" in one and "modifier" in two for clause in sentence.clauses for one, two in pairwise(clause.tags))

@@ -25,6 +25,7 @@ _CHECKS = frozenset({"tests", "build", "lint", "types", "checks", "report"})
 _PAIRED_CUES = {
     "problem": _CHECKS | {"none", "none_before", "still"},
     "not": {"run", "ran", "check", "tests", "build", "lint", "types", "works"},
+    "none": {"run", "ran"},
     "not_before": {"run", "ran", "check"},
     "ran": _CHECKS | {"does", "works"},
     "running": _CHECKS,
@@ -83,12 +84,13 @@ class Lexicon:
             if tags:
                 words.append((token, tags))
             elif not token.isalpha():
-                words += self._unlisted(token) if token != "." else ()
+                words += self._unlisted(token)
             elif not self._unspaced or token.isascii() or not words or words[-1][1]:
                 words.append((token, NO_TAGS))  # a run of unknown characters counts as one word
         return words
 
     def _unlisted(self, token: str) -> Iterable[Word]:
+        """What a token with more than letters in it stands for. Stray signs stand for nothing."""
         if token[0] == "." and not token.strip("."):
             return ()
         if len(token) == 1:
@@ -97,8 +99,7 @@ class Lexicon:
             is_summary = token[1].isdigit() and " " in token  # a runner's own words: `27 pass, 0 fail`
             return self.words(token[1:-1]) if is_summary else (literal(token),)
         if token[0] == "[":
-            label = token[1 : token.index("]")]
-            return self.words(label)
+            return self.words(token[1 : token.index("]")])  # a link's label
         if token[0] != '"' and ":" in token and token.partition(":")[0].lower() in self._tags:  # lint:fix, Tests:12
             name, _, rest = token.partition(":")
             return [(name, self._tags[name.lower()]), *([literal(rest)] if rest[0].isdigit() else ())]
