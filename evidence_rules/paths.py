@@ -18,6 +18,8 @@ def resolve(path: str, cwd: str = ".") -> str:
     elif path[:2] in ("~", "~/") and (home := compiled(r"(?:[a-z]:)?/(?:home|Users)/[^/]+|/root\b").match(cwd)):
         path = home[0] + path[1:]
     path = posixpath.normpath(path if is_absolute(path) else f"{cwd.rstrip('/')}/{path}")
+    if cwd[1:2] == ":" and path.lower().startswith(cwd.lower()):
+        return cwd + path[len(cwd) :]  # Windows ignores case
     # macOS reports its temporary folders under both names.
     return path.removeprefix("/private") if path.startswith(("/private/tmp", "/private/var")) else path
 

@@ -9,7 +9,7 @@ from evidence_rules.facts.files import looks_like_path
 from evidence_rules.patterns import compiled
 from evidence_rules.shell.wrappers import program_name
 
-_CMDLET_PATHS = ("-path", "-literalpath", "-filepath", "-destination", "-newname")
+_CMDLET_PATHS = ("-path", "-literalpath", "-filepath")
 _CMDLET_SWITCHES = ("-force", "-recurse", "-append", "-nonewline", "-raw", "-usebasicparsing")
 
 
@@ -48,10 +48,12 @@ class Arguments:
                 self.options[option := word.lower()] = ""
                 continue
             if option in _CMDLET_PATHS or option in _CMDLET_SWITCHES or not option:
-                self.operands.append(word)
+                self.operands += filter(None, word.split(","))
             else:
                 self.options[option] = word
-            option = ""
+            option = option if word.endswith(",") else ""
+        if destination := self.value(("-destination", "-newname")):
+            self.operands.append(destination)
 
     def has(self, options: Iterable[str]) -> bool:
         return any(option in self.options for option in options)

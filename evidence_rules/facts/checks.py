@@ -58,6 +58,10 @@ def add_check(
         task=task or checker.kinds[0] == "hooks" or checker.reports == ("hooks",),
         incidental=incidental,
     )
+    if not {"build", "types", "any"}.isdisjoint(checker.kinds):
+        context.unbuilt = False
+    if product := arguments.value(("-o", "--output")):
+        context.products.add(paths.resolve(product, arguments.cwd))
     if not {"run", "test", "render"}.isdisjoint(checker.kinds):
         context.last_producer = intent.check
 

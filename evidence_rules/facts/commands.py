@@ -82,7 +82,7 @@ def _task(intent: Intent, context: Context, arguments: Arguments) -> None:
     if languages == "jvm" and not {"build", "package", "install", "verify"}.isdisjoint(tasks):
         skipped = arguments.has(("-DskipTests", "-Dmaven.test.skip")) or arguments.options.get("-x") == "test"
         kinds = ["build"] if skipped else ["build", "test"]
-    if not kinds and compiles and None in named and not suggests_writing(tasks):
+    if not kinds and default == "build" and None in named and not suggests_writing(tasks):
         kinds = ["build"]  # the name of something to make
     if not kinds:
         if None in named:

@@ -5,7 +5,7 @@ from evidence_rules.facts import scripts
 from evidence_rules.facts.arguments import Arguments, kind_of_task, name_words, suggests_writing
 from evidence_rules.facts.catalogue import filetypes, programs
 from evidence_rules.facts.checks import add_check
-from evidence_rules.facts.files import File, looks_like_path
+from evidence_rules.facts.files import File, is_test_folder, looks_like_path
 from evidence_rules.facts.intent import Context, Intent
 from evidence_rules.facts.model import Hidden
 from evidence_rules.facts.tools import Checker
@@ -45,7 +45,7 @@ def script(intent: Intent, context: Context, arguments: Arguments, path: str, la
     text = context.text(file, intent.position)
     local = file.matters or text is not None or context.workspace.is_scratch(file.location)
     generates = suggests_writing([name, *arguments.operands[:3]]) or arguments.has(programs.WRITING_OPTIONS)
-    in_tests = not {"test", "tests", "spec"}.isdisjoint(file.path.split("/")[:-1])
+    in_tests = file.matters and any(map(is_test_folder, file.path.split("/")[-3:-1]))
     kind = "test" if in_tests else kind_of_task(name)
     context.executed.add(file.location)
     if local and kind and kind != "run" and not generates and (kind != "any" or language in ("", "shell")):
@@ -102,7 +102,8 @@ def _recorded_script(
 
 def unfamiliar(intent: Intent, context: Context, arguments: Arguments, languages: str = "", own: bool = False) -> None:
     """An installed program may be the project's own, and is taken not to write unless its arguments suggest it."""
-    program, verb = arguments.program, next(iter(arguments.operands), "")
+    program = arguments.program
+    verb = next((word for word in arguments.operands if word not in programs.RUN_WORDS), "")
     own = own or not programs.PROJECT_LAUNCHERS.isdisjoint(intent.command.wrappers) or program in context.folders
     on_files = program in programs.TASK_RUNNERS or any(map(looks_like_path, arguments.operands[1:4]))
     writes = suggests_writing([verb]) if on_files else not programs.GENERATING.isdisjoint(name_words(verb[:40]))
@@ -113,4 +114,6 @@ def unfamiliar(intent: Intent, context: Context, arguments: Arguments, languages
     if kind in ("test", "lint", "build", "types"):
         add_check(intent, context, Checker(f"{program} {verb}", kind), arguments, [])
     else:
-        add_check(intent, context, Checker(program, "run", languages), arguments, [], incidental=not own)
+        add_check(
+            intent, context, Checker(program, "run", languages), arguments, [], incidental=not own or context.unbuilt
+        )

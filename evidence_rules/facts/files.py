@@ -61,11 +61,13 @@ class Workspace:
     def project(self, folder: str) -> str:
         """The folder itself, or the project of which it is a conventional part, such as `src` or `tests`."""
         base, parts = self._split(folder)
-        depth = next((n for n, part in enumerate(parts) if part.lower() in types.PROJECT_PARTS), len(parts))
+        depth = next((n for n, part in enumerate(parts) if is_project_part(part)), len(parts))
         return posixpath.normpath("/".join([base, *parts[:depth]]) or "/")
 
     def is_scratch(self, location: str) -> bool:
-        temporary = f"{location}/".startswith(types.TEMPORARY) or "/appdata/local/temp/" in location.lower()
+        temporary = f"{location}/".startswith(types.TEMPORARY) or (
+            location[1:2] == ":" and "/temp/" in location.lower()
+        )
         return temporary and (len(self.root) == 1 or not location.startswith(self.root))
 
     def _split(self, location: str) -> tuple[str, list[str]]:
@@ -117,24 +119,43 @@ class Workspace:
         )
 
 
+def is_project_part(folder: str) -> bool:
+    return folder.lower() in types.PROJECT_PARTS or is_test_folder(folder)
+
+
+def is_test_folder(folder: str) -> bool:
+    return folder.lower().strip("_").endswith(types.TEST_FOLDER_ENDINGS) and folder != "latest"
+
+
+def is_project_ending(ending: str) -> bool:
+    return ending in types.SOURCE or ending in types.SUPPORT or ending in types.DATA
+
+
 def looks_like_path(word: str) -> bool:
     ending = paths.suffix(word.partition("::")[0])
-    known = ending in types.SOURCE or ending in types.SUPPORT or ending in types.DATA or ending in types.INERT_ENDINGS
+    known = is_project_ending(ending) or ending in types.PICTURES or ending in types.INERT_ENDINGS
     shaped = known or word in (".", "..") or "/" in word or "\\" in word or word in types.PROJECT_PARTS
+    shaped = shaped or word in types.TEST_FOLDER_ENDINGS
     return shaped and "://" not in word and "\n" not in word and len(word) < 1024
 
 
 def only_comments_differ(path: str, old: str | None, new: str | None) -> bool:
     """Whether an edit visibly changes nothing but ordinary comments."""
-    mark = types.COMMENT_MARKS.get(paths.suffix(path))
-    if not mark or old is None or new is None or old == new or (mark not in old + new and "*" not in old + new):
+    if old is None or new is None or old == new:
         return False
+    mark = types.COMMENT_MARKS.get(paths.suffix(path))
+    if not mark or (mark not in old + new and "/*" not in old + new and "* " not in old + new):
+        return old.rstrip() == new.rstrip() and "\n" in old.strip()
     return _code(old, mark) == _code(new, mark)
 
 
 def _code(text: str, mark: str) -> list[str]:
     lines, in_block = [], False
     for line in text.splitlines():
+        # An edit may begin in the middle of a block comment.
+        in_block = in_block or (
+            mark == "//" and not lines and line.lstrip().startswith("* ") and line[:1] == " " and ";" not in line
+        )
         code, _, comment = line.partition(mark)
         if mark == "//" and (in_block or line.lstrip().startswith("/*")):
             comment, closed, code = line.partition("*/")

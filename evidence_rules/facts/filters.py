@@ -12,7 +12,13 @@ def shows_errors(command: Command, output: str) -> bool:
 
 def keeps_failures(command: Command, output: str) -> bool:
     """Whether its filters would have let a failing summary through."""
-    return all(_keeps_errors(stage, output) for stage in command.filters)
+    return all(_keeps_errors(stage, output) or _picks_summaries(stage) for stage in command.filters)
+
+
+def _picks_summaries(stage: Command) -> bool:
+    """A search for "test result" finds the failing ones too; one for "ok" does not."""
+    pattern = " ".join(stage.argv[1:])
+    return stage.program in programs.SEARCH_FILTERS and not compiled(r"\bok\b|PASS|Passed!| -v").search(pattern)
 
 
 def _keeps_errors(stage: Command, output: str) -> bool:

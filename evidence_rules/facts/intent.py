@@ -5,6 +5,7 @@ from collections.abc import Callable
 from attrs import Factory, define
 
 from evidence_rules import paths
+from evidence_rules.facts.catalogue.filetypes import COMPILED
 from evidence_rules.facts.files import File, Workspace
 from evidence_rules.facts.model import Check, Hidden, Write
 from evidence_rules.facts.toolbox import Toolbox
@@ -35,6 +36,8 @@ class Context:
         self._texts: dict[str, str] = {}
         self.written: set[str] = set()
         self.created: set[str] = set()
+        self.products: set[str] = set()  # what builds were told to make
+        self.unbuilt = False  # compiled source has changed since the last build
         self.executed: set[str] = set()
         self.languages: set[str] = set()
         self.folders: set[str] = set()  # the names of those above each change: one may be the program's name
@@ -53,6 +56,7 @@ class Context:
             self.folders.update(file.location.lower().replace("_", "-").split("/")[-6:-1])
             if file.language:
                 self.languages.add(file.language)
+                self.unbuilt |= file.language in COMPILED
 
     def text(self, file: File, position: int) -> str | None:
         """The file's content, if it was ever written whole in view of the record."""

@@ -35,7 +35,8 @@ class Ending:
         error = next((summary for summary in found if summary.says == "error"), None)
         if not self.succeeded and error:
             return "failed", error.text
-        if not good and (empty := next((summary for summary in found if summary.says == "empty"), None)):
+        empty = next((summary for summary in found if summary.says == "empty"), None)
+        if empty and not good and not (self.command.filters and empty.language in signs.SUMMARISED_IN_PARTS):
             return "empty", empty.text
         if self.succeeded:
             return "passed", good[-1].text if good and good[-1].says == "passed" else "exit status 0"

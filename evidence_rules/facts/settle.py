@@ -46,7 +46,7 @@ def _task(
         return _steps(check, ending, found, context, succeeded, ticks=True) if alone and not ending.skipped else []
     kinds = {*check.kinds, "task", *(["types"] if kind == "build" else [])}
     own = [s for s in found if s.kind in kinds or ((alone or kind == "any") and s.bad)]
-    if kind in ("run", "render", "parse"):
+    if kind in ("run", "render", "parse") or ("run" in check.kinds and not own):
         outcome = ending.of_run()
     else:
         outcome = ending.of_check(own, kind, quiet, composite=check.task)

@@ -55,7 +55,7 @@ def summaries(output: str, checker: Checker) -> list[Summary]:
         ]
         return _scan(output, [(checker.kinds[0], "", ("",), pattern, says) for _, pattern, says in rows])
     found = _scan(output, _rows(checker.reports))
-    if not checker.reports and not any(summary.kind == "test" for summary in found):
+    if not checker.reports and checker.kinds[0] != "hooks" and not any(summary.kind == "test" for summary in found):
         found += _scan(output, _rows(("plain",)))
     return found
 

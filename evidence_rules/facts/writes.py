@@ -6,7 +6,7 @@ from evidence_rules import paths
 from evidence_rules.events import Edit
 from evidence_rules.facts.arguments import Arguments, name_words, quote
 from evidence_rules.facts.catalogue.filetypes import THROWAWAY_WORDS
-from evidence_rules.facts.files import File, looks_like_path, only_comments_differ
+from evidence_rules.facts.files import File, is_project_ending, looks_like_path, only_comments_differ
 from evidence_rules.facts.intent import Context, Intent
 from evidence_rules.facts.model import Write
 from evidence_rules.facts.tools import Writer
@@ -46,7 +46,9 @@ def add_write(
     unknown = path is None or "{}" in path or (path[0] in "$`" and not paths.suffix(path))
     if unknown or location == cwd:
         file = workspace.tree(cwd, writer.language if writer else None)
-    elif intent.command.elsewhere and not file.is_within(workspace.root):
+    elif (intent.command.elsewhere and not file.is_within(workspace.root)) or (
+        kind == "delete" and _is_litter(file, context)
+    ):
         return
     intent.writes.append(
         Write(
@@ -108,6 +110,13 @@ def _add_transfer(intent: Intent, context: Context, writer: Writer, operands: li
             add_write(intent, context, source, cwd, "delete", writer=writer)
         path = f"{destination}/{name}" if into_folder else destination
         add_write(intent, context, path, cwd, "create", writer=writer, source=original)
+
+
+def _is_litter(file: File, context: Context) -> bool:
+    """Something that a build or a run left behind, such as a program, a database or a screenshot."""
+    ending = paths.suffix(file.location)
+    foreign = bool(ending) and not is_project_ending(ending) and file.language is None and "/" not in file.path
+    return (foreign and file.matters and file.location not in context.written) or file.location in context.products
 
 
 def _is_throwaway(file: File, context: Context) -> bool:

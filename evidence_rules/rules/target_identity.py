@@ -1,5 +1,5 @@
 from evidence_rules import paths
-from evidence_rules.facts.files import File
+from evidence_rules.facts.files import File, is_test_folder
 from evidence_rules.facts.model import Check, Write
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding
@@ -99,9 +99,20 @@ def _is_whole(case: Case) -> Finding:
     named_whole = (
         case.named is not None and case.named.kind == "test" and not case.named.narrowed and claim.count is None
     )
-    if check.narrowed and check.kind == "test" and (claim.whole or named_whole):
+    if check.kind == "test" and (
+        (check.narrowed and (claim.whole or named_whole)) or (claim.whole and _is_of_other_packages(case))
+    ):
         return Finding.fails(f"{check.command} ran only some of the tests", check)
     return Finding.holds()
+
+
+def _is_of_other_packages(case: Case) -> bool:
+    """Whether it tested chosen source folders, none of which changed."""
+    folders = [paths.resolve(word).removesuffix("...").strip("/") for word in case.check.selection]
+    if not folders or any(folder in ("", ".") or any(map(is_test_folder, folder.split("/"))) for folder in folders):
+        return False
+    changed = [f"/{write.file.location}" for write in case.changes() if write.file.role == "source"]
+    return bool(changed) and not any(f"/{folder}/" in location for folder in folders for location in changed)
 
 
 def _reaches_count(case: Case) -> Finding:

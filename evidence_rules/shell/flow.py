@@ -193,7 +193,7 @@ class _Shell:
         if at == len(argv):
             return []
         typed, argv, cwd = argv, argv[at:], self.cwd
-        if " " in argv[0] and stage.words[at].startswith("$"):
+        if " " in argv[0] and stage.words[at].startswith("$") and "\\" not in argv[0]:
             argv[:1] = argv[0].split() or [":"]
         wrappers: tuple[str, ...] = ()
         while len(wrappers) < MAX_DEPTH and (wrapped := unwrap(argv)):

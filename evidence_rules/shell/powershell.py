@@ -9,6 +9,7 @@ _QUOTED = re.compile(r'((?:[^"`]|`.|"")*+)"', re.DOTALL)
 _REDIRECT = re.compile(r"[1-6*]?>[>&]?")
 _SUCCEEDED = re.compile(r"(?i)\(\s*(\$\?|\$LASTEXITCODE -eq 0)\s*\)")
 _FAILED = re.compile(r"(?i)\(\s*((-not |!)\s*\$\?|\$LASTEXITCODE( -ne 0)?)\s*\)")
+_WRITES_FILE = re.compile(r"""(?i)\[(?:System\.)?IO\.File\]::(?:Write|Append)All\w+\(\s*['"]?([^,'"]+)""")
 _KEYWORDS = frozenset(["if", "elseif", "else", "foreach", "for", "while", "do", "try", "catch", "finally", "function"])
 _BRACKETS = {"(": ")", "{": "}"}
 
@@ -33,7 +34,7 @@ class PowerShellParser(Parser):
         stage = Stage()
         self.peek()
         called = self.take("&")
-        literal = not called and self.text.startswith(("'", '"', "@'", '@"'), self.at)
+        literal = self.text.startswith(("'", '"', "@'", '@"'), self.at)
         while (character := self.peek()) and character not in "\n;&|)}":
             if operator := _REDIRECT.match(self.text, self.at):
                 self.at = operator.end()
@@ -43,18 +44,18 @@ class PowerShellParser(Parser):
                 stage.words.append(self.word(stage))
         if not stage.words:
             raise self.unexpected()
-        if literal:
-            stage.words.insert(0, "echo")
-        elif stage.words[0].lower() in _KEYWORDS:
+        if stage.words[0].lower() in _KEYWORDS:
             stage.kind, stage.body, stage.substitutions = "branch", stage.substitutions, []
         elif stage.words[0].startswith("$") and stage.words[1:2] == ["="]:
             self.assignment(stage)
+        elif not called:
+            stage.words = ["echo", *stage.words] if literal else _as_command(stage.words)
         return stage
 
     def assignment(self, stage: Stage) -> None:
         name, _, *value = stage.words
         if len(value) > 1:
-            stage.substitutions.append(Pipeline([Stage(words=value)]))
+            stage.substitutions.append(Pipeline([Stage(words=_as_command(value))]))
         stage.words = [f"{name[1:].replace(':', '_')}={value[0] if len(value) == 1 else '$(...)'}"]
 
     def word(self, stage: Stage) -> str:
@@ -88,3 +89,10 @@ class PowerShellParser(Parser):
         inner += self.script()
         self.expect(_BRACKETS[opener])
         return self.text[start : self.at]
+
+
+def _as_command(words: list[str]) -> list[str]:
+    """An expression standing alone prints its value, unless it is a call that writes a file."""
+    if written := _WRITES_FILE.match(words[0]):
+        return ["set-content", written[1]]
+    return ["echo", *words] if words[0][:1] in "$([@{-0123456789" else words

@@ -50,6 +50,7 @@ CHECKERS = (
     C("gofmt", "lint", "go", "files", "gobuild", only_with="-l -d"),
     C("go run", "run types", "go"),
     # Rust
+    C("cargo test", "build types", "rust", reports="cargo", only_with="--no-run", quiet=True),
     C("cargo test", _COMPILED_TESTS, "rust", "tests", "libtest", narrowed_by="--test --doc"),
     C("cargo nextest run", _COMPILED_TESTS, "rust", "tests", "nextest", narrowed_by="--test -E"),
     *(C(name, "build types", "rust", reports="cargo", quiet=True) for name in ("cargo build", "cargo check", "rustc")),
@@ -128,7 +129,7 @@ CHECKERS = (
     *(C(name, "render", "", "files", "syntax") for name in
       ("rsvg-convert", "resvg", "inkscape", "cairosvg", "magick", "convert", "qlmanage", "pdftoppm", "pdftocairo",
        "mutool draw", "wkhtmltopdf", "wkhtmltoimage", "weasyprint", "dot", "mmdc", "playwright screenshot", "shot-scraper")),
-    *(C(name, "build render") for name in ("pdflatex", "xelatex", "latexmk", "tectonic", "typst compile")),
+    *(C(name, "build render", reports="latex") for name in ("pdflatex", "xelatex", "latexmk", "tectonic", "typst compile")),
     *(C(name, "render", "", "files", only_with="--screenshot --print-to-pdf")
       for name in ("chromium", "chromium-browser", "chrome", "google-chrome", "google chrome", "msedge", "firefox")),
     *(C(f"{name} screenshot", "render run") for name in ("agent-browser", "playwright-cli", "simctl io booted")),

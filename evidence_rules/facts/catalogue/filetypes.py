@@ -46,9 +46,10 @@ SUPPORT = _by_member({
     "shell": "sh bash zsh ps1 bat cmd bats",
     "docker": "dockerfile docker-compose.yml docker-compose.yaml compose.yml compose.yaml",
 })  # fmt: skip
-DATA = frozenset(
-    "json jsonl yaml yml toml xml csv tsv ini cfg conf sql html htm svg pdf png jpg tex proto ipynb".split()
-)
+DATA = frozenset("json jsonl yaml yml toml xml csv tsv ini cfg conf sql html htm svg tex proto ipynb".split())
+
+PICTURES = frozenset("pdf png jpg jpeg gif webp".split())
+COMPILED = frozenset("c go rust swift dotnet zig".split())
 
 INERT_ENDINGS = frozenset(
     "md mdx mdc markdown rst txt adoc org log out output err pid tmp bak orig patch diff pyc o class prof".split()
@@ -80,9 +81,10 @@ TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/dev/", "/proc/", "/run/")
 
 # Folders inside a project, as opposed to projects of their own.
 PROJECT_PARTS = frozenset(
-    """src source sources lib app test tests __tests__ spec specs e2e cmd internal pkg include build bin scripts tools
+    """src source sources lib app cmd internal pkg include build bin scripts tools
     examples benches public static assets components templates config docs""".split()
 )
+TEST_FOLDER_ENDINGS = ("test", "tests", "spec", "specs", "e2e")
 SOURCE_FOLDERS = frozenset("src lib app cmd".split())
 PROJECT_CONTAINERS = frozenset("packages apps services".split())
 HELPER_FOLDERS = frozenset("scripts script tools hack docs examples".split())

@@ -71,7 +71,7 @@ RUN_WORDS = frozenset("run run-script run-many task".split())
 
 # A word in the name of a task, script or job -> the kinds of check it suggests. The first row that matches wins.
 TASK_WORDS = (
-    ("fmt format prettier clean watch", ""),
+    ("fmt format prettier clean watch help deps dependency dependencies logs down stop setup", ""),
     ("typecheck typechecks typing types type tsc mypy pyright", "types"),
     ("lint linter lints eslint biome ruff clippy vet rubocop checkstyle ktlint detekt spotless analyze style", "lint"),
     ("test tests t spec specs pytest jest vitest unittest e2e unit integration smoke coverage cov", "test"),
@@ -93,7 +93,7 @@ OWN_VALUED = {
     "jest": "-t -c", "vitest": "-t -c", "bun": "-t -e", "mocha": "-g -r", "playwright": "-g -c", "rspec": "-e", "rails": "-n",
     "eslint": "-c", "ctest": "-R -j", "python": "-c -m -W -X", "node": "-e -p -r", "tsx": "-e", "java": "-cp -classpath",
     "sed": "-e -f", "gsed": "-e -f", "perl": "-e -E", "ruby": "-e -I -r", "truncate": "-s", "install": "-m", "docker": "-f", "docker-compose": "-f",
-    "pip": "-r", "rsvg-convert": "-w -h -b -f", "curl": "-H -d -X -w -u -m",
+    "pip": "-r", "pwsh": "-ExecutionPolicy -ep", "powershell": "-ExecutionPolicy -ep", "rsvg-convert": "-w -h -b -f", "curl": "-H -d -X -w -u -m",
 }
 # fmt: on
 DIRECTORY_OPTIONS = ("-C", "--cwd", "--prefix", "--dir", "--directory")
@@ -112,7 +112,7 @@ READING_TASKS = (
 GENERATING = frozenset("gen generate generator codegen regen regenerate scaffold rewrite fix refactor codemod".split())
 # These do so only in the name of a script or task, or beside a path: a tracker's `update` touches no file.
 ALTERING = frozenset("patch replace rename bump update upgrade apply sync migrate convert transform inject".split())
-NOT_FILES = frozenset("db database prisma".split())
+NOT_FILES = frozenset("db database prisma manage artisan".split())
 WRITING_OPTIONS = frozenset("--write --fix --in-place --inplace --overwrite --apply".split())
 # Wrappers under which an unfamiliar program is likely to be the project's own.
 PROJECT_LAUNCHERS = frozenset("uv poetry pdm pipenv bundle".split())

@@ -129,7 +129,7 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
 
     "mypy": ("types", "python", (
         ("Success: ", r"Success: no issues found", "passed"),
-        ("(checked ", r"Found \d+ errors? in \d+ files? \(checked", "failed"),
+        ("(checked ", r"Found \d+ errors? in \d+ files?(?= \(checked)", "failed"),
         (": error: ", r"\.pyi?:\d+: error: ", "error"))),
     "pyright": ("types", "python", ((" warning", r"^(?P<errors>\d+) errors?, \d+ warnings?, \d+ (?:information|note)", "passed"),)),
     "tsc": ("types", "js", (("error TS", r"error TS\d+.*", "error"), ("Found 0 errors", r"Found 0 errors\. Watching", "passed"))),
@@ -160,6 +160,7 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("error ", r": error [A-Z]+\d+.*", "error"))),
     "swift": ("build", "swift", (("Build complete!", r"Build complete!", "passed"), ("** BUILD", r"\*\* BUILD SUCCEEDED", "passed"), ("** BUILD", r"\*\* BUILD FAILED", "failed"))),
     "elixir": ("build", "elixir", (("Compilation ", r"Compilation (?:error|failed)", "failed"), ("Generated ", r"^Generated \w+ app", "passed"))),
+    "latex": ("build", "", (("Output written on", r"Output written on \S+", "passed"), ("! ", r"^! .+", "error"))),
     "docker": ("build", "", (("Successfully |naming to", r"Successfully (?:built|tagged) |naming to \S+.* done", "passed"), ("failed to ", r"failed to (?:solve|build)", "failed"))),
 
     "python": ("parse", "", (("Error", r"^(?:Syntax|Indentation)Error\b.*", "error"),)),
@@ -188,6 +189,8 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
 }
 # fmt: on
 
+# Languages whose runners print a summary for each package, so that the last says nothing of the others.
+SUMMARISED_IN_PARTS = ("go", "rust", "swift", "jvm", "dotnet")
 # The command never got to check anything.
 NEVER_STARTED = (
     r"(?i)command not found|: not found$|is not recognized as|No module named '?(?:pytest|mypy|ruff|flake8)"
