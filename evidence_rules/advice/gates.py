@@ -184,9 +184,9 @@ def _ruling(id: str, question: GateQuestion, reply: Reply, concludes: bool, trus
     if outcome == "pass":
         return Ruling(id, outcome, reason, answer)
     # The gate's own words describe a bad answer, so they would mislead where a good one was merely too unsure.
-    unsure = answer.label in threshold.passing
-    feedback = f"{question.question.text} The model {reason}." if unsure or not question.feedback else question.feedback
-    return Ruling(id, outcome, reason, answer, feedback)
+    if answer.label in threshold.passing:
+        return Ruling(id, outcome, reason, answer, f"Not settled: {question.question.text}")
+    return Ruling(id, outcome, reason, answer, question.feedback or f"{question.question.text} {answer.label}")
 
 
 def _labels(rulings: Sequence[Ruling]) -> dict[str, str]:

@@ -2,12 +2,15 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from evidence_rules import AssistantMessage, Edit, ToolCall, ToolResult, UserMessage
 from evidence_rules_adapters import write_events
 from evidence_rules_adapters.cli import main
+from evidence_rules_adapters.config import user_config_dir
+from evidence_rules_adapters.receipts import ReceiptLog
 
 EVENTS = [
     UserMessage("Fix the sum."),
@@ -25,7 +28,7 @@ def cli(server, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name in [name for name in os.environ if name.startswith(("XDG_", "EVIDENCE_RULES_"))]:
         monkeypatch.delenv(name)
-    for name, value in {**server.environ, "HOME": str(tmp_path)}.items():
+    for name, value in (server.environ | dict.fromkeys(("HOME", "APPDATA", "LOCALAPPDATA"), str(tmp_path))).items():
         monkeypatch.setenv(name, value)
     with open("a.jsonl", "w") as file:
         write_events(EVENTS, file)
@@ -92,6 +95,17 @@ def test_the_environment_turns_it_on_and_a_flag_off(cli, server, monkeypatch):
     assert "advice" in cli("check", "a.jsonl")[1]
 
 
+def test_only_the_users_own_configuration_turns_it_on(cli, server):
+    table = '[advisor]\nname = "jev"\nmin-probability = 1\n[[advisor.then]]\nname = "fake:script.json"\n'
+    fake({})
+    Path("evidence-rules.toml").write_text(table)
+    cli("check", "a.jsonl")
+    assert server.requests == []
+    Path(user_config_dir()).mkdir(parents=True)
+    Path(user_config_dir(), "config.toml").write_text(table)
+    assert cli("check", "a.jsonl", "--format", "json")[1]["advice"]["model"] == "jev-1.14.0"
+
+
 def test_nothing_about_advisors_is_imported_while_none_is_on(cli):
     code = "import sys; from evidence_rules_adapters.cli import main; main(['check', 'a.jsonl']); print(*sys.modules)"
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
@@ -113,6 +127,17 @@ def test_ask_without_an_answer_goes_to_a_human(cli, server):
     server.faults = ["missing id"]
     status, output = cli(*PLAN, "--advisor", "jev")
     assert status == 3 and "missing answer" in output
+
+
+def test_ask_logs_receipts_without_text_or_keys(cli, server):
+    server.faults = [(401, {}, {"detail": "opensesame is wrong"})]
+    cli(*PLAN, "--advisor", "jev")
+    cli(*PLAN, "--advisor", "jev")
+    failed, answered = ReceiptLog()
+    assert (failed["outcome"], answered["supersedes"]) == ("human", failed["id"])
+    assert answered["rulings"][0]["model"] == "jev-1.14.0"
+    logged = Path(ReceiptLog().path).read_text()
+    assert "opensesame" not in logged and "Fix the sum" not in logged
 
 
 def test_ask_reads_files_as_people_save_them(cli, server, tmp_path):

@@ -118,7 +118,8 @@ def test_an_unknown_input_is_an_error():
         ('pass-on = ["a"]\nlevels = ["a"]', "2 to 10 levels"),
         ('pass-on = ["yes"]\n[[question]]\nid = "r"\nask = "And?"', "'r' does not say which answers pass"),
         ('loop-on = ["no"]', "need pass-on"),
-        ('passon = ["yes"]', "passon"),
+        ('passon = ["yes"]', r'mine.toml:5: question\[1\].passon: unknown key "passon"; did you mean "pass-on"'),
+        ('pass-on = ["yes"]\nmin-probability = "high"', "must be a number"),
         ("pass-on = [", "mine.toml"),
     ],
 )

@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from evidence_rules_adapters.advisors.building import build_advisor
-    from evidence_rules_adapters.advisors.gate_files import load_gate, shipped_gates
-    from evidence_rules_adapters.advisors.recording import RecordingAdvisor, ReplayAdvisor
-    from evidence_rules_adapters.advisors.scripted import ScriptedAdvisor
-    from evidence_rules_adapters.advisors.settings import AdvisorSettings
+    from .building import build_advisor
+    from .gate_files import load_gate, shipped_gates
+    from .recording import RecordingAdvisor, ReplayAdvisor
+    from .scripted import ScriptedAdvisor
+    from .settings import AdvisorSettings
 
 __all__ = [
     "AdvisorSettings",

@@ -11,14 +11,15 @@ import httpx
 
 from evidence_rules.advice import Advisor, AdvisorConfigError, Cascade, MalformedReplyError
 from evidence_rules.secrets import mask
-from evidence_rules_adapters.advisors.budget import Budget
-from evidence_rules_adapters.advisors.files import read_text
-from evidence_rules_adapters.advisors.recording import RecordingAdvisor, ReplayAdvisor
-from evidence_rules_adapters.advisors.remote import RemoteAdvisor
-from evidence_rules_adapters.advisors.routes import PRESETS, resolve
-from evidence_rules_adapters.advisors.scripted import ScriptedAdvisor
-from evidence_rules_adapters.advisors.settings import AdvisorSettings
-from evidence_rules_adapters.advisors.wire import parse_object
+
+from .budget import Budget
+from .files import read_text
+from .recording import RecordingAdvisor, ReplayAdvisor
+from .remote import RemoteAdvisor
+from .routes import PRESETS, resolve
+from .scripted import ScriptedAdvisor
+from .settings import AdvisorSettings
+from .wire import parse_object
 
 ENTRY_POINTS = "evidence_rules.advisors"
 

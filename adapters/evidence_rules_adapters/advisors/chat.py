@@ -14,7 +14,8 @@ from evidence_rules.advice import (
     State,
     TooLargeError,
 )
-from evidence_rules_adapters.advisors.wire import Json, expect, expect_ids, parse_object
+
+from .wire import Json, expect, expect_ids, parse_object
 
 _INSTRUCTIONS = (
     "Answer each question about the JSON document that the user sends. A name in backticks is a path in that document. "

@@ -2,15 +2,18 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from attrs import fields, frozen, has
-from cattrs import BaseValidationError, Converter, transform_error
-from cattrs.gen import make_dict_structure_fn, override
+from attrs import frozen
+from cattrs import BaseValidationError
 
 from evidence_rules.advice import Choice, GateQuestion, Question, QuestionGate, Score, Threshold, YesNo
 from evidence_rules.errors import ConfigError
-from evidence_rules_adapters.advisors.files import read_text
+from evidence_rules.feedback import one_line
+
+from ..config.mistakes import report
+from ..config.structuring import _converter, _mistakes
+from .files import read_text
 
 _SHIPPED = Path(__file__).parent / "gates"
 
@@ -53,7 +56,7 @@ def load_gate(gate: str | Path) -> QuestionGate:
         raise ConfigError(f"unknown gate {str(gate)!r}: give a .toml file, or one of {', '.join(shipped_gates())}")
     text = read_text(path)
     try:
-        file = _structured(tomllib.loads(text))
+        file = _converter().structure(tomllib.loads(text), _GateFile)
         return QuestionGate(
             path.stem,
             file.inputs,
@@ -63,21 +66,10 @@ def load_gate(gate: str | Path) -> QuestionGate:
             file.needs_evidence,
             file.needs_whole_input,
         )
-    except (tomllib.TOMLDecodeError, ConfigError) as error:
-        raise ConfigError(f"{path}: {error}") from None
-
-
-def _structured(table: dict[str, Any]) -> _GateFile:
-    def with_hyphens(record: Any) -> Any:
-        keys: dict[str, Any] = {each.name: override(rename=each.name.replace("_", "-")) for each in fields(record)}
-        return make_dict_structure_fn(record, converter, _cattrs_forbid_extra_keys=True, **keys)
-
-    converter = Converter()
-    converter.register_structure_hook_factory(has, with_hyphens)
-    try:
-        return converter.structure(table, _GateFile)
     except BaseValidationError as error:
-        raise ConfigError("; ".join(transform_error(error))) from None
+        raise report(str(path), text, (), _mistakes(error, ())) from None
+    except (tomllib.TOMLDecodeError, RecursionError, ConfigError) as error:
+        raise ConfigError(one_line(f"{path}: {error}", 1000)) from None
 
 
 def _gate_question(table: _QuestionTable, min_probability: float | None) -> GateQuestion:

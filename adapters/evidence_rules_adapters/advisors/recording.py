@@ -24,7 +24,8 @@ from evidence_rules.advice import (
     Source,
     State,
 )
-from evidence_rules_adapters.advisors.files import read_text
+
+from .files import read_text
 
 _CONVERTER = make_converter()
 _ERRORS = {error.kind: error for error in AdvisorError.__subclasses__()}

@@ -20,11 +20,12 @@ from evidence_rules.advice import (
     Usage,
 )
 from evidence_rules.secrets import MASK, mask
-from evidence_rules_adapters.advisors.budget import Budget
-from evidence_rules_adapters.advisors.retries import PassingFault, with_retries
-from evidence_rules_adapters.advisors.routes import Route
-from evidence_rules_adapters.advisors.statuses import error_for
-from evidence_rules_adapters.advisors.wire import Json, parse_object
+
+from .budget import Budget
+from .retries import PassingFault, with_retries
+from .routes import Route
+from .statuses import error_for
+from .wire import Json, parse_object
 
 _BYTES_A_TOKEN = 3.5  # an estimate for the size limit; the cap assumes the worst, one token a byte
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")

@@ -7,11 +7,12 @@ import httpx
 from attrs import evolve, frozen
 
 from evidence_rules.advice import AdvisorConfigError
-from evidence_rules_adapters.advisors.budget import Price
-from evidence_rules_adapters.advisors.chat import AnthropicMessages, LocalChat, OpenAIChat
-from evidence_rules_adapters.advisors.settings import AdvisorSettings
-from evidence_rules_adapters.advisors.system_one import SystemOne
-from evidence_rules_adapters.advisors.wire import Wire
+
+from .budget import Price
+from .chat import AnthropicMessages, LocalChat, OpenAIChat
+from .settings import AdvisorSettings
+from .system_one import SystemOne
+from .wire import Wire
 
 
 @frozen

@@ -5,7 +5,8 @@ import re
 import httpx
 
 from evidence_rules.advice import AdvisorConfigError, AdvisorError, TooLargeError
-from evidence_rules_adapters.advisors.retries import PassingFault, requested_wait
+
+from .retries import PassingFault, requested_wait
 
 _OVERFLOW = re.compile(r"max_tokens_exceeded|context_length_exceeded|exceed_context_size|prompt is too long")
 # Only these are read from an error's body: a schema failure's `input` repeats what we sent.

@@ -14,7 +14,8 @@ from evidence_rules.advice import (
     State,
     YesNo,
 )
-from evidence_rules_adapters.advisors.wire import Json, expect, expect_ids
+
+from .wire import Json, expect, expect_ids
 
 _TYPES = {Choice: "choice", YesNo: "noul", Score: "score"}
 

@@ -6,6 +6,7 @@ from evidence_rules.errors import ConfigError, TranscriptError
 
 from ..advisors import load_gate, shipped_gates
 from ..advisors.files import read_text
+from ..receipts import ReceiptLog, question_receipt
 from ..reports import advice, records, text
 from ..transcripts import load
 from .advisor_options import add_advisor_options, advisor_from
@@ -48,6 +49,7 @@ def run(options: argparse.Namespace) -> int:
         records.print_line(advice.gate_record(result))
     else:
         text.show(advice.gate_lines(result))
+    ReceiptLog().append_question(question_receipt(gate, inputs, result))  # last, so that a full disk loses no answer
     return _STATUSES[result.outcome]
 
 
