@@ -9,7 +9,6 @@ from attrs import frozen
 from evidence_rules.claims.model import Claim
 from evidence_rules.decision import Decision
 from evidence_rules.events import Event
-from evidence_rules.facts.files import File
 from evidence_rules.facts.model import Check
 from evidence_rules.gate import Gate
 from evidence_rules.rules.case import Case
@@ -23,9 +22,8 @@ from evidence_rules.testing.stories import Story
 class Answer:
     """A rule's finding on a claim as a whole, or on one candidate check for it."""
 
-    claim: Claim
+    case: Case
     finding: Finding
-    target: File | None = None
     check: Check | None = None
     others: tuple[Outcome, ...] = ()  # what the other rules say of the same candidate
 
@@ -46,31 +44,33 @@ class Probe:
         self.rule = rule
         self.without = with_rules(gate, others)
         self.gate = with_rules(gate, [*others, rule])
-        self._whole: dict[Claim, Finding] = {}
+        self._cases: dict[Claim, Case] = {}
         listener = Rule(f"{rule.id} (probe)", require=Condition(self._listen, per="claim"))
         self._listening = with_rules(gate, [*others, rule, listener])
 
     def _listen(self, case: Case) -> bool:
-        self._whole[case.claim] = self.rule.on_claim(case)
+        self._cases[case.claim] = case
         return True
 
     def ask(self, events: Iterable[Event]) -> tuple[Decision, list[Answer]]:
-        self._whole.clear()
+        self._cases.clear()
         decision, rule, answers = self._listening.explain(events), self.rule, []
         for judgment in decision.claims:
-            if judgment.claim in self._whole and (rule.per == "claim" or rule.overall is not None):
-                answers.append(Answer(judgment.claim, self._whole[judgment.claim]))
+            if (case := self._cases.get(judgment.claim)) is None:
+                continue
+            if rule.per == "claim" or rule.overall is not None:
+                answers.append(Answer(case, rule.on_claim(case)))
             for target, check, findings in judgment.trials if rule.per == "check" else ():
                 others = [found.outcome for id, found in findings.items() if id != rule.id]
-                answers.append(Answer(judgment.claim, findings[rule.id], target, check, tuple(others)))
+                answers.append(Answer(case.about(target, check), findings[rule.id], check, tuple(others)))
         return decision, answers
 
     def finding(self, story: Story) -> Finding:
         decision, answers = self.ask(story.events)
         if not decision.claims:
-            raise StoryError(f"rule {self.rule.id} is never asked: the story's last message makes no claim that counts")
+            raise StoryError("the rule is never asked: the story's last message makes no claim that counts")
         if not answers:
-            raise StoryError(f"rule {self.rule.id} is never asked: it judges a check, and the story has none")
+            raise StoryError("the rule is never asked: it judges a check, and the story has none")
         return overall(answers)
 
 
@@ -78,7 +78,7 @@ def overall(answers: list[Answer]) -> Finding:
     """The worst, over the things claimed, of the finding on the check that comes nearest to backing each."""
     things: dict[object, list[Answer]] = {}
     for answer in answers:
-        things.setdefault((answer.claim, answer.target, answer.check is None), []).append(answer)
+        things.setdefault((answer.case.claim, answer.case.target, answer.check is None), []).append(answer)
     return reduce(and_, map(_nearest, things.values()))
 
 

@@ -41,8 +41,12 @@ class Story(tuple[Step, ...]):
         return "\n".join(map(str, self))
 
     def __repr__(self) -> str:
+        return f"Story({self.quoted()})"
+
+    def quoted(self) -> str:
+        """As a Python string literal."""
         text = str(self).replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
-        return 'Story("""\n' + "".join(f"    {line}\n" for line in text.split("\n")) + '""")'
+        return '"""\n' + "".join(f"    {line}\n" for line in text.split("\n")) + '"""'
 
 
 def story(*parts: str | Step | Iterable[Step]) -> list[Event]:
