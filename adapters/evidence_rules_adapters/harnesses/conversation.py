@@ -1,0 +1,96 @@
+"""Turn a live conversation's messages into events, reading each message once."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from attrs import evolve
+
+from evidence_rules.errors import TranscriptError
+from evidence_rules.events import Event, Omitted, UserMessage
+
+from ..transcripts import Recorder, Tool, chat
+from ..transcripts.loading import plain
+from ..transcripts.speakers import FEEDBACK_MARK
+
+
+class Conversation:
+    """A human message sets `blocks`, the times that the agent was sent back, to 0, and clears `open_receipt`."""
+
+    def __init__(self, tools: Iterable[Tool] = (), cwd: str | None = None) -> None:
+        self.blocks = 0
+        self.open_receipt: str | None = None  # the blocking receipt that the next one supersedes
+        self._out = Recorder(tools)
+        self._out.cwd = cwd
+        self._reader = chat.Reader(self._out)
+        self._taken = 0
+        self._feedback_seen = 0
+        self._followed: list[object] = []
+
+    def add(self, item: object, *, old: bool = False) -> None:
+        """Read an event, a message or a list of them. An `old` one may have been read before, so starts no turn."""
+        if isinstance(item, list | tuple):
+            for each in item:
+                self.add(each, old=old)
+            return
+        events = self._out.events
+        start = len(events)
+        self._read(item)
+        for at in range(start, len(events)):
+            if isinstance(event := events[at], UserMessage):
+                events[at] = self._heard(event, old)
+
+    def follow(self, messages: Sequence[object], *, mid_turn: bool) -> None:
+        """Read what is new in a list that was given before, and may since have been copied, trimmed or rewritten."""
+        start = self._place_in(messages)
+        if start is None:
+            if not mid_turn:
+                self.add(UserMessage())
+            self.add(Omitted("the list of messages was rewritten"))
+        self.add(list(messages[start:]), old=start is None)
+        if start == len(self._followed):
+            self._followed += messages[start:]
+        else:
+            self._followed = list(messages)
+
+    def take(self) -> list[Event]:
+        """The events since the last call. Until now they could change, as a later message can correct them."""
+        events = self._out.events
+        if self._out.census.passed_over and all(isinstance(event, Omitted) for event in events):
+            raise TranscriptError("these are neither events nor messages in OpenAI's or Anthropic's format")
+        self._out.stop()
+        new, self._taken = events[self._taken :], len(events)
+        return new
+
+    def _read(self, item: Any) -> None:
+        out = self._out
+        out.line += 1
+        if isinstance(item, Event):
+            out.stop()
+            out.events.append(item if item.line else evolve(item, line=out.line))
+        elif isinstance(record := plain(item), dict):
+            out.read(record, self._reader.feed)
+        else:
+            raise TypeError(f"expected an event or a message, not {type(item).__name__}")
+
+    def _heard(self, message: UserMessage, old: bool) -> UserMessage:
+        if old:
+            return evolve(message, human=False)
+        awaited = self.blocks > self._feedback_seen  # a harness may put its own words before the feedback
+        if message.text.lstrip().startswith(FEEDBACK_MARK) or (awaited and FEEDBACK_MARK in message.text):
+            # Feedback in the history counts too, so that a guard made anew for each request still lets go.
+            self._feedback_seen += 1
+            self.blocks = max(self.blocks, self._feedback_seen)
+            return evolve(message, human=False)
+        if message.human:
+            self.blocks = self._feedback_seen = 0
+            self.open_receipt = None
+        return message
+
+    def _place_in(self, messages: Sequence[object]) -> int | None:
+        known, count = self._followed, len(self._followed)
+        if not known or (len(messages) >= count and messages[count - 1] is known[-1]):
+            return count
+        if list(messages[:count]) == known:
+            return count
+        # By identity, as an equal message, such as a second "Done.", may be another one.
+        return next((at + 1 for at, message in enumerate(messages) if message is known[-1]), None)
