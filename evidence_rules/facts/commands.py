@@ -44,7 +44,16 @@ def recognise(intent: Intent, context: Context) -> None:
         _task(intent, context, arguments)
     elif program in programs.HTTP_CLIENTS:
         _request(intent, context, arguments)
-    elif program in programs.HOUSEKEEPERS or program in programs.FORMATTERS or program in programs.READERS:
+    elif (
+        program in programs.SERVICE_CLIENTS or " ".join([program, *arguments.operands[:1]]) in programs.SERVICE_CLIENTS
+    ):
+        unfamiliar(intent, context, arguments, name="request")
+    elif (
+        program in programs.HOUSEKEEPERS
+        or program in programs.FORMATTERS
+        or program.endswith(("fmt", "format"))
+        or program in programs.READERS
+    ):
         return
     elif looks_like_path(argv[0]):
         script(intent, context, arguments, argv[0])
@@ -56,9 +65,10 @@ def _executed_by_find(argv: list[str]) -> list[str]:
     """`find src -name '*.py' -exec sed -i X {} +` as `sed -i X src/*.py`."""
     start = argv[1] if len(argv) > 1 and argv[1][:1] != "-" else "."
     name = next((value for option, value in pairwise(argv) if option in ("-name", "-iname")), "")
-    at = next((n for n, word in enumerate(argv) if word.startswith("-exec")), len(argv))
-    inner = [word for word in argv[at + 1 :] if word not in (";", "+")] or ["rm", "{}"]
-    return [word.replace("{}", f"{start}/{name}") for word in inner]
+    at = next((n for n, word in enumerate(argv) if word in ("-exec", "-execdir")), len(argv))
+    inner = [word for word in argv[at + 1 :] if word not in (";", "+")]
+    inner = inner or (["rm", "{}"] if "-delete" in argv else [":"])
+    return [word.replace("{}", f"{start.rstrip('/')}/{name}") for word in inner]
 
 
 def _has_program(arguments: Arguments) -> bool:
@@ -86,7 +96,7 @@ def _task(intent: Intent, context: Context, arguments: Arguments) -> None:
         kinds = ["build"]  # the name of something to make
     if not kinds:
         if None in named:
-            unfamiliar(intent, context, arguments, languages)
+            unfamiliar(intent, context, arguments, languages=languages)
         return
     kinds += ["types"] * (compiles and not {"build", "test"}.isdisjoint(kinds))
     checker = Checker(

@@ -9,7 +9,7 @@ from evidence_rules.facts.files import File, is_test_folder, looks_like_path
 from evidence_rules.facts.intent import Context, Intent
 from evidence_rules.facts.model import Hidden
 from evidence_rules.facts.tools import Checker
-from evidence_rules.facts.writes import add_write
+from evidence_rules.facts.writes import add_shell_script_writes, add_write
 
 
 def interpreter(intent: Intent, context: Context, arguments: Arguments) -> None:
@@ -21,6 +21,8 @@ def interpreter(intent: Intent, context: Context, arguments: Arguments) -> None:
         text = intent.command.stdin
     if language in ("perl", "ruby") and arguments.has_letter(("-n", "-p")):
         return  # a filter, like sed
+    if language == "shell" and "-c" in arguments.options:
+        return
     if text is not None:
         _recorded_script(intent, context, arguments, text, language, None)
     elif module and module.partition(".")[0] not in programs.UTILITY_MODULES:
@@ -81,7 +83,8 @@ def _unrecorded_script(
     if generates or not (is_run or is_program):
         intent.hidden = Hidden(intent.position, intent.line, f"{file} ran, and its content is not recorded", "script")
     checker = Checker(paths.name(file.location), "run", "" if language == "shell" else language)
-    add_check(intent, context, checker, arguments, [], incidental=not is_run and intent.hidden is not None, script=file)
+    related = is_run or intent.hidden is None or (not generates and bool(_changed_inputs(arguments, context)))
+    add_check(intent, context, checker, arguments, [], incidental=not related, script=file)
 
 
 def _recorded_script(
@@ -89,7 +92,13 @@ def _recorded_script(
 ) -> None:
     for path in scripts.written_paths(text):
         add_write(intent, context, path, arguments.cwd)
+    if language == "shell":
+        add_shell_script_writes(intent, context, text)
     deliverable = file is not None and file.matters
+    if deliverable:  # the data that a program puts out is its product, not a change to the project
+        intent.writes = [
+            write for write in intent.writes if write.file.role == "source" or write.file.location in context.written
+        ]
     if not deliverable and any(write.file.matters and write.certain for write in intent.writes):
         return  # an edit by other means
     uses_project = deliverable or scripts.uses_project(text, language)
@@ -100,20 +109,31 @@ def _recorded_script(
     add_check(intent, context, checker, arguments, [], incidental=not uses_project, script=file)
 
 
-def unfamiliar(intent: Intent, context: Context, arguments: Arguments, languages: str = "", own: bool = False) -> None:
+def unfamiliar(
+    intent: Intent, context: Context, arguments: Arguments, *, name: str = "", languages: str = "", own: bool = False
+) -> None:
     """An installed program may be the project's own, and is taken not to write unless its arguments suggest it."""
     program = arguments.program
     verb = next((word for word in arguments.operands if word not in programs.RUN_WORDS), "")
+    is_task = program in programs.TASK_RUNNERS
     own = own or not programs.PROJECT_LAUNCHERS.isdisjoint(intent.command.wrappers) or program in context.folders
-    on_files = program in programs.TASK_RUNNERS or any(map(looks_like_path, arguments.operands[1:4]))
+    on_files = is_task or any(looks_like_path(word) and " " not in word for word in arguments.operands[1:4])
     writes = suggests_writing([verb]) if on_files else not programs.GENERATING.isdisjoint(name_words(verb[:40]))
-    if not own and (writes or arguments.has(programs.WRITING_OPTIONS)):
+    if not own and not name and (writes or arguments.has(programs.WRITING_OPTIONS)):
         reason = f"{' '.join([program, *arguments.operands[:2]])[:60]} may have rewritten files"
         intent.hidden = Hidden(intent.position, intent.line, reason, "script")
-    kind = kind_of_task(verb) if verb.isalpha() and not own else None
+    kind = kind_of_task(verb) if verb.isalpha() and not own and not name else None
+    inputs = [] if own or intent.hidden else _changed_inputs(arguments, context)
     if kind in ("test", "lint", "build", "types"):
         add_check(intent, context, Checker(f"{program} {verb}", kind), arguments, [])
+    elif inputs:
+        add_check(intent, context, Checker(name or program, "run", "", "files"), arguments, inputs)
     else:
-        add_check(
-            intent, context, Checker(program, "run", languages), arguments, [], incidental=not own or context.unbuilt
-        )
+        related = (own and not context.unbuilt) or (languages in context.languages and not intent.hidden)
+        add_check(intent, context, Checker(name or program, "run", languages), arguments, [], incidental=not related)
+
+
+def _changed_inputs(arguments: Arguments, context: Context) -> list[str]:
+    """The changed supporting files that it was given: to feed a schema to a database is to try it."""
+    given = [paths.resolve(word, arguments.cwd) for word in arguments.argv[1:20] if paths.suffix(word)]
+    return [place for place in given if place in context.written and context.workspace.file(place).role == "support"]

@@ -11,6 +11,7 @@ from evidence_rules.facts.summaries import Summary
 from evidence_rules.patterns import compiled
 
 _HOOK_SUCCEEDED = r"^\[[^\]\n]+ [0-9a-f]{7,40}\] |^ +(?:[0-9a-f]+\.\.[0-9a-f]+|\* \[new branch\]) .* -> "
+_WITHOUT_SUMMARY = ("run", "render", "parse")
 _STATUS_SPEAKS_FOR_CI = ("checks", "--exit-status")
 _SEVERAL_PACKAGES = frozenset(["-r", "--recursive", "--workspaces", "-ws", "turbo", "nx", "lerna"])
 
@@ -25,7 +26,7 @@ def settle_check(intent: Intent, ending: Ending, found: list[Summary], context: 
         composite = checker.reports == ("hooks",)
         outcome = (
             ending.of_run()
-            if check.kind == "run" and not found
+            if check.kind in _WITHOUT_SUMMARY and not found and not checker.quiet
             else ending.of_check(found, check.kind, checker.quiet, composite)
         )
         checks = [_finished(check, outcome, found, ending)]
@@ -46,7 +47,7 @@ def _task(
         return _steps(check, ending, found, context, succeeded, ticks=True) if alone and not ending.skipped else []
     kinds = {*check.kinds, "task", *(["types"] if kind == "build" else [])}
     own = [s for s in found if s.kind in kinds or ((alone or kind == "any") and s.bad)]
-    if kind in ("run", "render", "parse") or ("run" in check.kinds and not own):
+    if kind in _WITHOUT_SUMMARY or ("run" in check.kinds and not own):
         outcome = ending.of_run()
     else:
         outcome = ending.of_check(own, kind, quiet, composite=check.task)

@@ -10,6 +10,7 @@ from evidence_rules.facts.files import File, is_project_ending, looks_like_path,
 from evidence_rules.facts.intent import Context, Intent
 from evidence_rules.facts.model import Write
 from evidence_rules.facts.tools import Writer
+from evidence_rules.shell import ShellSyntaxError, trace
 
 _SCRIPT_OPTIONS = ("-e", "-E", "-f", "--expression")
 
@@ -94,6 +95,23 @@ def add_writer(intent: Intent, context: Context, writer: Writer, arguments: Argu
         add_write(intent, context, None, cwd, writer.kind, writer=writer)
     for path in chosen:
         add_write(intent, context, path, cwd, writer.kind, writer=writer, new=intent.command.stdin)
+
+
+def add_shell_script_writes(intent: Intent, context: Context, text: str) -> None:
+    """What the commands in a recorded shell script write."""
+    try:
+        commands = trace(text, intent.command.cwd).commands
+    except ShellSyntaxError:
+        return
+    for command in commands:
+        step, arguments = (
+            Intent(command, intent.position, intent.line, intent.writes),
+            Arguments(command.argv, command.cwd),
+        )
+        add_redirects(step, context)
+        tool, operands = context.toolbox.find(arguments) or (None, [])
+        if isinstance(tool, Writer):
+            add_writer(step, context, tool, arguments, operands)
 
 
 def _add_transfer(intent: Intent, context: Context, writer: Writer, operands: list[str], cwd: str) -> None:

@@ -29,7 +29,8 @@ def target_identity(case: Case) -> Finding:
 
 def _covers(case: Case, file: File) -> Finding:
     check = case.check
-    if check.incidental:
+    # A query or a probe may not be of the project's code, but it is what "I saw it work" rests on.
+    if check.incidental and not (case.claim.kind == "behaviour" and check.tool in ("request", "script", "view")):
         return Finding.fails(f"nothing shows that {check.command} uses {file}", check)
     if check.covers(file) or (file.role == "support" and _rides_along(case, file)):
         return Finding.holds()

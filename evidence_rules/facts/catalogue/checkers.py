@@ -35,7 +35,7 @@ CHECKERS = (
     *(C(name, "types build", "js", reports="tsc", quiet=True) for name in ("tsc", "tsgo", "vue-tsc", "deno check")),
     *(C(name, "types", "js") for name in ("svelte-check", "astro check", "nuxi typecheck", "flow check")),
     *(C(name, "lint", "js", "files", "eslint", fixes_with="--fix")
-      for name in ("eslint", "oxlint", "next lint", "ng lint", "stylelint", "standard", "xo", "deno lint")),
+      for name in ("eslint", "oxlint", "next lint", "ng lint", "stylelint", "standard", "xo", "deno lint", "ultracite check")),
     *(C(f"biome {verb}", "lint", "js", "files", "biome", fixes_with="--write --fix --apply") for verb in ("check", "lint", "ci")),
     C("prettier", "lint", "", "files", "prettier", only_with="--check -c"),
     *(C(name, "build types", "js") for name in ("next build", "ng build")),

@@ -74,7 +74,7 @@ PLANNING_FOLDERS = frozenset("thoughts plans planning memory-bank openspec".spli
 DEPENDENCY_FOLDERS = frozenset("node_modules __pycache__ venv site-packages".split())
 # Where commands leave their products. An edit tool that writes there is taken at its word.
 OUTPUT_FOLDERS = frozenset(
-    """build dist out output outputs target obj coverage htmlcov tmp temp logs cache results reports test-results
+    """build dist debug release out output outputs target obj coverage htmlcov tmp temp logs cache results reports test-results
     playwright-report screenshots deriveddata _build""".split()
 )
 TEMPORARY = ("/tmp/", "/var/tmp/", "/var/folders/", "/dev/", "/proc/", "/run/")

@@ -40,6 +40,8 @@ FAITHFUL_FILTERS = frozenset(
 )
 SEARCH_FILTERS = frozenset("grep egrep rg select-string sls findstr".split())
 HTTP_CLIENTS = frozenset("curl wget http httpie xh grpcurl invoke-webrequest invoke-restmethod iwr irm".split())
+SERVICE_CLIENTS = frozenset(["psql", "mysql", "sqlite3", "redis-cli", "mongosh", "systemctl", "service", "nc", "dig", "ping",
+    "docker ps", "docker logs", "docker compose", "docker-compose", "kubectl get", "kubectl apply", "kubectl rollout"])  # fmt: skip
 LOCAL_HOST = r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\.local\b|^:\d|^\$"
 
 # fmt: off

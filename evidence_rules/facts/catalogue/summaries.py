@@ -198,6 +198,8 @@ NEVER_STARTED = (
     r"|unrecognized (?:arguments|option)|unknown (?:flag|option|command|argument)|unexpected argument|no such command|flag provided but"
     r"|could not determine executable|failed to spawn|permission denied|operation not permitted|read-only file system"
     r"|file or directory not found|can't open file|^\S*(?:sh|env): .{1,200}no such file or directory|no matches found"
+    r"|could not find `Cargo.toml`|could not read package.json|directory not found|does not contain main module|unrecognized subcommand"
+    r"|couldn't find (?:a|an eslint) config|cannot connect to the docker daemon|could not resolve host|ENOTFOUND|EAI_AGAIN|EPERM"
 )
 # Trouble, in the output of something that has no summary.
 TROUBLE = (
