@@ -7,6 +7,9 @@ from collections.abc import Sequence
 COMMANDS = {
     "check": ("check", "judge the last message of each transcript"),
     "audit": ("audit", "judge every message in files and folders"),
+    "eval": ("eval", "score the gate, baselines and advisors against labels"),
+    "rules": ("rules", "list, explain and test the rules in force"),
+    "trust": ("trust", "let hooks apply all of a project's configuration"),
     "ask": ("ask", "run a question gate: pass, loop back to the agent, or go to a human"),
     "hook": ("hook", "answer a coding agent's stop hook"),
     "install": ("install", "add the hook to a coding agent's settings"),
