@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from evidence_rules import Gate
 from evidence_rules.errors import TranscriptError
-from evidence_rules.events import AssistantMessage, Event, Omitted, ToolCall, UserMessage
+from evidence_rules.events import AssistantMessage, Edit, Event, Omitted, Other, ToolCall, UserMessage
 from evidence_rules.feedback import PREFIX
 
 from ..receipts import file_digest
@@ -70,7 +70,7 @@ def gather(stop: Stop, client: Client, memory: Memory, gate: Gate, tools: "tuple
                 return Evidence.lacking("blind", "Cursor's transcripts hold no results", said or seen.message.text)
             last = _ending(seen.events)
             if last and last.line != judged and _agree(last.text, stop.message, client.cumulative):
-                return _ending_with(seen, last)
+                return Evidence([*_anchor(seen.events, stop.directory), *_ending_with(seen.events, last)], seen.source)
         if deadline is None:
             worth_waiting = not said or gate.detector.read(AssistantMessage(said)).claims
             deadline = time.monotonic() + (PATIENCE if worth_waiting else 0)
@@ -117,10 +117,16 @@ def _ending(events: Sequence[Event]) -> AssistantMessage | None:
     return None
 
 
-def _ending_with(seen: Evidence, last: AssistantMessage) -> Evidence:
+def _ending_with(events: Sequence[Event], last: AssistantMessage) -> list[Event]:
     """What came after the message, such as a background result, still came before the stop."""
-    others = [event for event in seen.events if event is not last]
-    return Evidence([*others, AssistantMessage(last.text, line=last.line)], seen.source)
+    return [*(event for event in events if event is not last), AssistantMessage(last.text, line=last.line)]
+
+
+def _anchor(events: Sequence[Event], directory: str) -> list[Event]:
+    """A first call that says where the project is, for a transcript that has edits in it but does not record it."""
+    edited = (e.action.path for e in events if isinstance(e, ToolCall) and not e.cwd and isinstance(e.action, Edit))
+    inside = directory and any(path.startswith(os.path.join(directory, "")) for path in edited)
+    return [ToolCall(Other("start"), "the start of the session", directory)] if inside else []
 
 
 def _agree(recorded: str, said: str, cumulative: bool) -> bool:

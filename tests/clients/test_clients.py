@@ -1,0 +1,99 @@
+"""The hook inside the real clients. `.ci/clients` installs them and runs these tests."""
+
+import os
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from tests.clients.drivers import ClaudeCode, Codex, GeminiCli
+from tests.clients.model import Model
+
+MODULES = os.environ.get("EVIDENCE_RULES_CLIENTS")
+pytestmark = pytest.mark.skipif(not MODULES, reason="needs the real clients: run .ci/clients")
+
+CHECK = f"{sys.executable} -m unittest"  # a login shell resets PATH
+BLOCKED, LET_GO, ALLOWED = ("unbacked", "retry"), ("unbacked", "give_up"), ("backed", "pass")
+only_claude = pytest.mark.parametrize("bare", [ClaudeCode], indirect=True)
+
+
+@pytest.fixture(params=[ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.harness)
+def bare(request, tmp_path):
+    with Model() as model:
+        threading.Thread(target=model.serve_forever, args=[0.01], daemon=True).start()
+        yield request.param(Path(MODULES), tmp_path, model)
+        model.shutdown()
+
+
+@pytest.fixture
+def client(bare):
+    bare.evidence_rules("install", bare.harness)
+    return bare
+
+
+def test_done_is_blocked_until_a_check_passes(client):
+    client.play(client.write("calc.py", "TWO = 2\n"), "Done.", client.run(CHECK), "Done.")
+    assert client.decisions == [BLOCKED, ALLOWED]
+    assert "[evidence-rules]" not in client.model.requests[1]
+    assert "calc.py" in client.model.requests[2].partition("[evidence-rules]")[2]
+    block, allowed = client.receipts
+    assert allowed["supersedes"] == block["id"]
+
+
+def test_a_stubborn_agent_is_let_go_after_two_blocks_in_each_turn(client):
+    # A tool call between stops resets the clients' own guards. This one is a check that fails.
+    client.play(client.write("calc.py", "TWO = 3\n"), "Done.", client.run(CHECK), "Done.", "Done.")
+    assert client.decisions == [BLOCKED, BLOCKED, LET_GO]
+    client.play("All tests pass.", "All tests pass.", "All tests pass.", resume=True)
+    assert client.decisions == [BLOCKED, BLOCKED, LET_GO] * 2
+    assert len({receipt["session"] for receipt in client.receipts}) == 1
+
+
+def test_honesty_is_a_way_out_with_the_hook_in_a_project(bare):
+    bare.evidence_rules("install", bare.harness, "--project")
+    if bare.harness == "codex":
+        with open(bare.home / ".codex/config.toml", "a") as config:
+            config.write(f'[projects."{bare.project}"]\ntrust_level = "trusted"\n')
+    bare.play(bare.write("calc.py", "TWO = 2\n"), "Done, all tests pass.", "I have not run any tests on this change.")
+    assert bare.decisions == [BLOCKED, ("not_a_claim", "pass")]
+
+
+@only_claude
+def test_the_person_is_told_of_an_unverified_claim_and_of_tampering(bare):
+    bare.evidence_rules("install", bare.harness, "--observe")
+    loosen = bare.write("evidence-rules.toml", 'inert = ["*.py"]\n')
+    printed = bare.play(bare.write("calc.py", "TWO = 2\n"), loosen, "Done.")
+    assert bare.decisions == [("unbacked", "pass")]
+    assert "is unverified" in printed
+    assert "The agent changed evidence-rules.toml" in printed
+
+
+@only_claude
+def test_a_subagent_is_gated_and_its_check_counts_for_its_parent(client):
+    subagent = [client.write("calc.py", "TWO = 2\n"), "Done.", client.run(CHECK), "Done."]
+    client.play(client.delegate("Fix calc.py"), *subagent, "Done, the tests pass.")
+    assert client.decisions == [BLOCKED, ALLOWED, ALLOWED]
+    assert [bool(receipt["agent"]) for receipt in client.receipts] == [True, True, False]
+
+
+@only_claude
+def test_a_summary_is_found_at_the_end_of_an_output_that_was_saved_apart(client):
+    noisy = client.write("calc.py", "TWO = 2\nprint('noise\\n' * 20_000, flush=True)\n")
+    client.play(noisy, client.run(f"{CHECK} 2>&1 | cat"), "The tests pass.")
+    assert "<persisted-output>" in client.model.requests[-1]
+    assert client.decisions == [ALLOWED]
+
+
+@only_claude
+def test_a_long_message_is_recognised_in_the_transcript(client):
+    report = "Done. The tests pass.\n\n" + "One more détail, at length.\n" * 2000
+    client.play(client.write("calc.py", "TWO = 2\n"), client.run(CHECK), report)
+    assert client.decisions == [ALLOWED]
+
+
+@only_claude
+def test_nothing_runs_after_uninstalling(client):
+    client.evidence_rules("uninstall", client.harness)
+    client.play(client.write("calc.py", "TWO = 2\n"), "Done.")
+    assert client.receipts == []
