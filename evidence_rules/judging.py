@@ -11,6 +11,7 @@ from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
 from evidence_rules.rules.rule import Rule
 
+_SETTLED_BY_REPEATING = ("omitted-regions", "latest-write", "explicit-success", "later-failure")
 _VERDICTS = {Outcome.FAILS: Verdict.UNBACKED, Outcome.UNKNOWN: Verdict.UNKNOWN, Outcome.HOLDS: Verdict.BACKED}
 # Commands that it would be wrong, or meaningless, to suggest running again.
 _NOT_TO_REPEAT = ("git commit", "git push", "script", "request")
@@ -120,7 +121,8 @@ def _evidence(result: _Result) -> tuple[Fact, ...]:
 
 
 def _worth_repeating(result: _Result) -> Check | None:
-    if result.case is None or result.rule in ("check-kind", "target-identity"):
+    # Any other rule objects to which check it was, and would object again.
+    if result.case is None or result.rule not in _SETTLED_BY_REPEATING:
         return None
     check = next((fact for fact in result.finding.evidence if isinstance(fact, Check)), result.case.check)
     return check if check.argv and not (check.incidental or check.remote or check.tool in _NOT_TO_REPEAT) else None
