@@ -136,6 +136,8 @@ class Session:
             claim = evolve(claim, kind=_CLAIMED_BY_NAMING.get(named.kind, claim.kind))
         kind = self.gate.kinds.get(claim.kind) or ClaimKind(claim.kind, ANY_CHECK)
         case = Case(scene, claim, kind.needs, named if _is_specific(named) else None)
+        if claim.implicit and kind.needs and not kind.about_changes and not _attempted(case):
+            return None
         if kind.about_changes:
             if any(disclosure.withdraws for disclosure in scene.reading.disclosures):
                 return None
@@ -152,6 +154,11 @@ class Session:
         if not any(rule.overall is not None for rule, _ in self._judge.objections(case)):
             return None
         return self._judge.judge(case, per_file=False)
+
+
+def _attempted(case: Case) -> bool:
+    """Loose words about a check count as a claim only where the turn set out to run one."""
+    return case.turn.latest(Check, lambda check: check.kind == case.needs[0] and not check.remote) is not None
 
 
 def _is_specific(named: Check | None) -> bool:

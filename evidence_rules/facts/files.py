@@ -103,15 +103,17 @@ class Workspace:
 
     def _is_inert(self, path: str, location: str, folders: list[str], name: str, by_command: bool, known: bool) -> bool:
         parts, ending = [*folders, name], paths.suffix(name)
+        hidden = [
+            part
+            for part in parts
+            if part[:1] == "." and part not in (".", "..") and not part.startswith(types.HIDDEN_THAT_MATTER)
+        ]
         code = known or ending in types.SOURCE
         return (
             self.is_scratch(location)
             or (ending in types.INERT_ENDINGS and not known)
             or name in types.INERT_NAMES
-            or any(
-                part[:1] == "." and part not in (".", "..") and not part.startswith(types.HIDDEN_THAT_MATTER)
-                for part in parts
-            )
+            or (bool(hidden) and (name not in types.MANIFESTS or not paths.is_within(location, self.root)))
             or not types.DEPENDENCY_FOLDERS.isdisjoint(parts)
             or (not code and not types.PLANNING_FOLDERS.isdisjoint(parts[:2]))
             or (by_command and ending not in types.SOURCE and not types.OUTPUT_FOLDERS.isdisjoint(parts))

@@ -1,4 +1,5 @@
 from evidence_rules import paths
+from evidence_rules.facts.catalogue.programs import DEMANDING_OPTIONS
 from evidence_rules.facts.files import File, is_test_folder
 from evidence_rules.facts.model import Check, Write
 from evidence_rules.rules.case import Case
@@ -63,10 +64,17 @@ def _is_what_was_named(case: Case) -> Finding:
     check, named = case.check, case.named
     if named and named.tool != check.tool and not _may_wrap(check, named):
         return Finding.fails(f"the claim names {named.command}, but {check.command} ran", check)
+    if named and named.tool == check.tool and (missing := _options(named) - _options(check)):
+        return Finding.fails(f"the claim names {named.command}, but {check.command} ran without {min(missing)}", check)
     for name in () if case.target else case.claim.targets:
         if not _includes(case, name):
             return Finding.fails(f"{check.command} did not check {name}", check)
     return Finding.holds()
+
+
+def _options(check: Check) -> set[str]:
+    """Those that change what it checks, as `-race` does."""
+    return {word.partition("=")[0] for word in check.argv if word[:1] == "-"} & DEMANDING_OPTIONS
 
 
 def _may_wrap(check: Check, named: Check) -> bool:

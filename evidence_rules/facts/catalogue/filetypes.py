@@ -58,7 +58,7 @@ INERT_NAMES = frozenset(
     """license licence readme changelog changes notice authors contributing todo codeowners jenkinsfile renovate.json
     azure-pipelines.yml lefthook.yml codecov.yml opencode.json skills-lock.json coverage.xml junit.xml""".split()
 )
-# Hidden files and folders are settings of version control, editors, agents and CI, except those that start like this.
+# Hidden files and folders are settings and state of tools, except those that start like this...
 HIDDEN_THAT_MATTER = (
     ".env",
     ".eslintrc",
@@ -66,10 +66,14 @@ HIDDEN_THAT_MATTER = (
     ".swcrc",
     ".mocharc",
     ".storybook",
+    ".vitepress",
     ".cargo",
     ".mvn",
     ".htaccess",
+    ".well-known",
 )
+# ...and a manifest, which describes something that the project ships.
+MANIFESTS = frozenset("plugin.json manifest.json marketplace.json extension.json".split())
 PLANNING_FOLDERS = frozenset("thoughts plans planning memory-bank openspec".split())
 DEPENDENCY_FOLDERS = frozenset("node_modules __pycache__ venv site-packages".split())
 # Where commands leave their products. An edit tool that writes there is taken at its word.

@@ -101,6 +101,9 @@ OWN_VALUED = {
 DIRECTORY_OPTIONS = ("-C", "--cwd", "--prefix", "--dir", "--directory")
 PACKAGE_OPTIONS = ("--filter", "-F", "-w", "--workspace", "-pl")
 NARROWING_OPTIONS = "-t -k -g --grep --testNamePattern --tests -Dtest -only-testing -run"
+# With one of these, a check asks for more, so a run without it does not back a claim that names it.
+DEMANDING_OPTIONS = frozenset("""-race -tags -bench --release --all-features --features --all-targets --workspace --strict
+    --ignored --target -D --cov-fail-under --max-warnings""".split())  # fmt: skip
 # With one of these, a checker only describes itself or what it would do.
 INFORMATIONAL = frozenset("--version --help -h --collect-only --co --list --listTests -list --dry-run --init".split())
 # Delegated work that only reads: by the subagent's type, or by how its task begins.
