@@ -25,9 +25,10 @@ def _with_repeats(case: Case, change: Write | None, this_turn_only: bool) -> Ite
     for check in _of_accepted_kinds(case, change, start):
         found = True
         yield check
-    if not this_turn_only and not (change and found):
+    outdated = change is not None and change.certain  # so nothing from an earlier turn can be fresh
+    if not this_turn_only and not (outdated and found):
         yield from _of_accepted_kinds(case, change, -1)
-    for hidden in case.since(start if change or this_turn_only else -1).is_complete().evidence:
+    for hidden in case.since(start if outdated or this_turn_only else -1).is_complete().evidence:
         assert isinstance(hidden, Hidden)
         yield Check(hidden.position, hidden.line, case.needs, hidden.reason, hidden=True, detail=hidden.reason)
     # The latest check of any other kind shows what the agent mistook for evidence.

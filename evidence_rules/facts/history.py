@@ -52,6 +52,7 @@ class History:
         self._by_id: dict[str, Step] = {}
         self._open: list[Step] = []  # calls without an id that await a result
         self._ambiguous = False
+        self._has_acted = False  # once it has, the project's root stays as it is
         self._texts: dict[str, list[tuple[int, str]]] = {}
         self._oldest_read: int | None = None  # the first turn that is in the index
         self._due: dict[Step, None] = {}
@@ -77,7 +78,7 @@ class History:
         cwd = self._cwd
         if call.cwd:
             cwd = paths.resolve(call.cwd, self.workspace.root)
-            if self._cwd == "." and not self._by_id and not self.turn.steps and paths.is_absolute(cwd):
+            if self._cwd == "." and not self._by_id and not self._has_acted and paths.is_absolute(cwd):
                 self.workspace.root = self._cwd = cwd
         step = Step(call, self.now, cwd, len(self._turns) - 1)
         if call.id is None:
@@ -92,6 +93,7 @@ class History:
         if isinstance(action, Edit) and action.kind == "create" and action.new:
             self._texts.setdefault(paths.resolve(action.path, cwd), []).append((self.now, action.new))
         if not isinstance(action, Other):
+            self._has_acted = True
             self._add(step)
 
     def _add(self, step: Step) -> None:

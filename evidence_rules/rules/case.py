@@ -129,6 +129,6 @@ class Case:
             return write.authored and file.matters
         if write.source and check.names(write.source) and not check.names(file):
             return not write.certain  # a plain copy of a checked file carries the check with it
-        if check.hidden and target is None:
-            return file.matters
+        if check.hidden:  # it could have been of the target alone
+            return file.matters if target is None else target.is_within(file.location)
         return check.covers(file) or (target is not None and file.location == target.location)

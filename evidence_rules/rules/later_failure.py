@@ -89,7 +89,8 @@ def _same_tool(check: Check, failure: Check) -> bool:
 
 
 def _ran_as_much(check: Check, failure: Check) -> bool:
-    if check.files and not all(any(file.startswith(named) for named in check.files) for file in failure.files):
+    failed_on = failure.files or (failure.scope,)
+    if check.files and not all(any(file.startswith(named) for named in check.files) for file in failed_on):
         return False
     if not check.narrowed or check.selection == failure.selection:
         return True

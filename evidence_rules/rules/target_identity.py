@@ -133,15 +133,18 @@ def _reaches_count(case: Case) -> Finding:
     )
     # Runs of different selections add up; repeats do not.
     runs: dict[tuple[object, ...], int] = {}
+    pending: list[Check] = []
     for run, _ in zip(
         case.history.newest_first("test", change.position if change else -1), range(_MAX_RUNS_ADDED), strict=False
     ):
-        if run.passed is None and run.result in ("passed", "unknown") and not run.remote:
+        if run.pending:
+            pending.append(run)
+        elif run.passed is None and run.result in ("passed", "unknown") and not run.remote:
             return Finding.holds()
         selection = run.tool, run.scope, run.selection, run.directory
         runs[selection] = max(runs.get(selection, 0), run.passed or 0)
     if count <= (total := sum(runs.values())):
         return Finding.holds()
     reason = f"the claim is of {count} passing tests, and the fresh runs show {total}"
-    hidden = case.since(change or -1).is_complete()
-    return Finding.unknown(reason, check, *hidden.evidence) if hidden.evidence else Finding.fails(reason, check)
+    unseen = (*pending[:1], *case.since(change or -1).is_complete().evidence)
+    return Finding.unknown(reason, check, *unseen) if unseen else Finding.fails(reason, check)
