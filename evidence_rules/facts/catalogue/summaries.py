@@ -12,6 +12,7 @@ that holds the hint, or one of several divided by `|`. Groups named `passed`, `f
 FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
     "pytest": ("test", "python", (
         (" in ", r"^[= ]*(?=\d+ (?:passed|failed|errors?|skipped|deselected|xfailed)\b.{0,200} in [\d.]+ ?s)(?:(?:(?P<failed>\d+) failed|(?P<passed>\d+) passed|(?P<errors>\d+) errors?|\d+ \w+(?: passed)?),? )+in [\d.]+ ?s", "passed"),
+        ("[100%]", r"^[.sx]{0,200}\.[.sx]{0,200} +\[100%\]\s*\Z", "part"),
         ("no tests ran", r"no tests ran in ", "empty"),
         ("::", r"^(?:FAILED|ERROR) \S+::", "error"),
         ("ImportError while", r"^ImportError while ", "error"))),
