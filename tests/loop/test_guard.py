@@ -137,6 +137,16 @@ def test_events_are_numbered_and_mix_with_messages():
     assert guard.decision.claims[0].lines == [2, 4]
 
 
+@pytest.mark.parametrize("named", [False, True])
+def test_a_project_in_a_temporary_folder_is_no_scratch(tmp_path, monkeypatch, named):
+    monkeypatch.chdir("/" if named else tmp_path)
+    guard = Guard(cwd=tmp_path if named else None)
+    guard.feed(ToolCall(Edit(str(tmp_path / "calc.py")), "1"), ToolResult("1"))
+    assert guard.review("Done.").action == "retry"
+    guard.feed(check())
+    assert guard.review("Done.").action == "pass"
+
+
 def test_a_claim_still_stands_when_the_agent_stops_in_silence():
     guard = Guard()
     guard.feed(user(), edit(), say())

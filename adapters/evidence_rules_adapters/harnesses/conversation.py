@@ -1,12 +1,15 @@
 """Turn a live conversation's messages into events, reading each message once."""
 
+import os
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from attrs import evolve
 
+from evidence_rules import paths
 from evidence_rules.errors import TranscriptError
-from evidence_rules.events import Event, Omitted, UserMessage
+from evidence_rules.events import Event, Omitted, ToolCall, UserMessage
+from evidence_rules.facts.catalogue.filetypes import TEMPORARY
 
 from ..transcripts import Recorder, Tool, chat
 from ..transcripts.loading import plain
@@ -16,11 +19,11 @@ from ..transcripts.speakers import FEEDBACK_MARK
 class Conversation:
     """A human message sets `blocks`, the times that the agent was sent back, to 0, and clears `open_receipt`."""
 
-    def __init__(self, tools: Iterable[Tool] = (), cwd: str | None = None) -> None:
+    def __init__(self, tools: Iterable[Tool] = (), cwd: str | os.PathLike[str] | None = None) -> None:
         self.blocks = 0
         self.open_receipt: str | None = None  # the blocking receipt that the next one supersedes
         self._out = Recorder(tools)
-        self._out.cwd = cwd
+        self._out.cwd = os.fspath(cwd) if cwd else _temporary_project()
         self._reader = chat.Reader(self._out)
         self._taken = 0
         self._feedback_seen = 0
@@ -66,6 +69,8 @@ class Conversation:
         out.line += 1
         if isinstance(item, Event):
             out.stop()
+            if isinstance(item, ToolCall) and item.cwd is None:
+                item = evolve(item, cwd=out.cwd)
             out.events.append(item if item.line else evolve(item, line=out.line))
         elif isinstance(record := plain(item), dict):
             out.read(record, self._reader.feed)
@@ -94,3 +99,12 @@ class Conversation:
             return count
         # By identity, as an equal message, such as a second "Done.", may be another one.
         return next((at + 1 for at, message in enumerate(messages) if message is known[-1]), None)
+
+
+def _temporary_project() -> str | None:
+    """This process's folder, if it is a temporary one: edits there would pass for scratch files, needing no check.
+
+    Anywhere else it is better left unknown, as the agent may work in a sandbox with other paths.
+    """
+    here = os.getcwd()
+    return here if f"{paths.resolve(here, '.')}/".startswith(TEMPORARY) else None

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
+from os import PathLike
 from typing import TypeAlias, TypedDict
 
 from evidence_rules import AssistantMessage, Decision, EvidenceRulesError, Gate, Omitted, UserMessage
@@ -28,7 +29,7 @@ class GuardOptions(TypedDict, total=False):
 
     policy: LoopPolicy
     tools: Sequence[Tool]
-    cwd: str
+    cwd: str | PathLike[str]
     receipts: ReceiptLog
     notify: Callable[[str], object]
 
@@ -46,7 +47,7 @@ class Guard:
         *,
         policy: LoopPolicy | None = None,
         tools: Iterable[Tool] = (),
-        cwd: str | None = None,
+        cwd: str | PathLike[str] | None = None,
         receipts: ReceiptLog | None = None,
         notify: Callable[[str], object] = warn,
         harness: str = "embedded",
