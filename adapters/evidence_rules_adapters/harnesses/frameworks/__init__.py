@@ -1,0 +1,1 @@
+"""Agent frameworks. Each integration needs the extra that is named after it."""
