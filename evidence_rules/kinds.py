@@ -1,10 +1,16 @@
 """Kinds of claim, and the checks that back each."""
 
+from collections.abc import Iterable
+
 from attrs import field, frozen
 
 from evidence_rules.patterns import words
 
 ANY_CHECK = ("test", "build", "types", "lint", "run", "render", "parse")
+
+
+def _phrases(value: str | Iterable[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)
 
 
 @frozen
@@ -17,7 +23,7 @@ class ClaimKind:
 
     name: str
     needs: tuple[str, ...] = field(default=(), converter=words)
-    phrases: tuple[str, ...] = field(default=(), converter=tuple)
+    phrases: tuple[str, ...] = field(default=(), converter=_phrases)
     about_changes: bool = False
 
 

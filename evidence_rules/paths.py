@@ -53,6 +53,8 @@ def _glob_pattern(glob: str) -> str:
     start = r"\A" if "/" in glob.rstrip("/") else r"(?:\A|/)"
     pieces = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     parts = compiled(r"(\*\*/|\*\*|\*|\?)").split(glob.removeprefix("./").rstrip("/"))
+    if glob[:1] == "/":  # the top of the project, as in .gitignore, or that of the file system
+        start, parts[0] = r"\A/?", parts[0][1:]
     return start + "".join(pieces.get(part) or re.escape(part) for part in parts) + r"(?:/|\Z)"
 
 
