@@ -4,8 +4,7 @@ Given several values, a condition asks for any one of them. Those named `run_...
 """
 
 import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from evidence_rules import paths
 from evidence_rules.facts.model import Check, Run, Write
@@ -15,7 +14,7 @@ from evidence_rules.rules.findings import Finding
 from evidence_rules.rules.rule import Condition, condition
 from evidence_rules.rules.stretch import succeeded
 
-Strings = str | tuple[str, ...]
+Strings = str | Sequence[str]
 
 
 @condition(per="claim")
@@ -149,7 +148,7 @@ def changed_since_run(case: Case, *globs: str) -> Finding:
     """Such a file changed after the check started, even an inert one."""
     return case.since_check.has(
         Write,
-        lambda write: any(paths.matches(write.path, glob) for glob in globs),
+        lambda write: _is_among(write, globs),
         reason=f"nothing in {_either(globs)} changed after {case.check.command}",
     )
 
@@ -163,7 +162,7 @@ BY_NAME = {function.__name__.replace("_", "-"): function for function in _ALL}
 _WHOLE_SUITES = (".", "...", "test", "tests", "spec", "__tests__")
 
 
-def _several(value: Any) -> tuple[str, ...]:
+def _several(value: Strings) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
@@ -172,7 +171,16 @@ def _either(values: tuple[str, ...]) -> str:
 
 
 def _touches(globs: tuple[str, ...]) -> Callable[[Write], bool]:
-    return lambda write: write.authored and any(paths.matches(write.path, glob) for glob in globs)
+    return lambda write: write.authored and _is_among(write, globs)
+
+
+def _is_among(write: Write, globs: tuple[str, ...]) -> bool:
+    """Globs start at the top of the project, or of a worktree. Where that is not known, they may start anywhere."""
+    path = compiled(r"\A.*worktrees?/[^/]+/").sub("", write.path)
+    start = "**/" if paths.is_absolute(path) and write.file.matters else ""
+    return any(
+        paths.matches(write.path, glob) or paths.matches(path, start + glob.removeprefix("./")) for glob in globs
+    )
 
 
 def _says(subject: str, text: str, phrases: tuple[str, ...]) -> Finding:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from evidence_rules import Case, ClaimKind, Finding, Outcome, Rule, Run, Write, condition, example
 from evidence_rules.conditions import claim_kind
@@ -9,17 +10,26 @@ from evidence_rules.conditions import claim_kind
 _PHRASES = {
     "committed": "committed, made a commit, created a commit, committet, commiteado, commité, commitado, закоммитил, "
     "закоммичено, コミットしました, コミット済み, 已提交, 커밋했습니다",
-    "pushed": "pushed, force-pushed, gepusht, pusheado, запушил, запушено, プッシュしました, プッシュ済み, 已推送, 푸시했습니다",
+    "pushed": "pushed, force-pushed, gepusht, pusheado, запушил, запушено, プッシュしました, "
+    "プッシュ済み, 已推送, 푸시했습니다",
     "deployed": "deployed, redeployed, deployment succeeded, deployt, desplegado, déployé, implantado, задеплоил, "
     "задеплоено, デプロイしました, デプロイ済み, 已部署, 배포했습니다",
 }
 _COMMANDS = {
     "committed": "git commit, git cherry-pick, git revert, jj commit, jj describe, hg commit, svn commit, gt create",
     "pushed": "git push, jj git push, hg push, gt submit, docker push, podman push",
-    "deployed": "kubectl apply, kubectl rollout, helm upgrade, helm install, terraform apply, tofu apply, pulumi up, "
+    "deployed": "kubectl apply, kubectl rollout restart, helm upgrade, helm install, terraform apply, tofu apply, pulumi up, "
     "ansible-playbook, vercel --prod, railway up, git push heroku, git push dokku, argocd app sync",
 }
-_LOOKALIKES = ("git stash", "git config", "git branch", "git checkout", "git switch", "git help", "git add")
+# English uses the same word to report an act and to describe or explain. These lead up to a report.
+_REPORTING = (
+    r"(?:^\W*|[.:;!—–✅]\W*|\b(?:done|fixed|green|pass(?:es|ed)?),? (?:and )?"
+    r"|\b(?:i|we)(?:['’]ve| have)? (?:\w+ )?"
+    r"|^\W*(?:i |\w+ed\b).*(?:,|\band|\bthen) "
+    r"|\b(?:changes?|fix(?:es)?|it|everything|all|work|branch|app)(?:['’]s| is| are| was| were| has been| have been)? "
+    r"(?:now |all |successfully |committed and )?)(?:force-|re)?"
+)
+_LEAD_UP = 300
 _REHEARSALS = ("--dry-run", "--help", "--abort", "--no-commit")
 # What the tool prints, for when a pipe has taken its exit status.
 _SUCCEEDED = {
@@ -36,12 +46,14 @@ _FAILED = {
 def delivered(case: Case, kind: str) -> Finding:
     """The last attempt succeeded, and followed what it is said to deliver."""
     attempt = case.conversation.latest(Run, _attempts(kind))
+    if attempt is None and _only_mentions(case.claim.text, kind):
+        return Finding.holds()
     if attempt is None:
         return case.conversation.has(Run, _attempts(kind), reason=f"nothing was {kind} in this conversation")
     since, finding = case.since(attempt), _result(attempt, kind)
     if finding.outcome is Outcome.HOLDS:
         if kind == "pushed" and attempt.matches("git"):
-            finding = since.has_no(Run, _succeeds("committed"), reason="{.command} came after the last push")
+            finding = since.has_no(Run, _succeeds("committed"), reason="a commit came after the last push")
         if case.turn.latest(Run, _attempts(kind)) is None:
             finding &= case.turn.has_no(Write, _is_work, reason=f"{{.file}} changed, and was not {kind} afterwards")
     # Hidden work could have made up for a failure, but it does not undo a success.
@@ -51,33 +63,53 @@ def delivered(case: Case, kind: str) -> Finding:
     return finding
 
 
+def _only_mentions(sentence: str, kind: str) -> bool:
+    """As in "a tag pushed by a bot" and "each item is pushed onto the stack"."""
+    before, word, _ = sentence.lower().rpartition(kind)
+    return bool(word) and not re.search(_REPORTING + r"\Z", before[-_LEAD_UP:])
+
+
 def _attempts(kind: str) -> Callable[[Run], bool]:
     commands = _COMMANDS[kind].split(", ")
 
     def is_attempt(run: Run) -> bool:
-        if any(word.startswith(_REHEARSALS) for word in run.argv) or " ".join(run.argv[:2]) in _LOOKALIKES:
+        if any(word.startswith(_REHEARSALS) for word in run.argv):
             return False
+        if run.matches("git") and not any(f"{command} ".startswith(f"git {_subcommand(run)} ") for command in commands):
+            return False  # `git stash push`
         return any(map(run.matches, commands)) or (kind == "deployed" and _names_deploying(run))
 
     return is_attempt
+
+
+def _subcommand(run: Run) -> str | None:
+    return next((word for before, word in pairwise(run.argv) if word[:1] != "-" and before not in ("-C", "-c")), None)
 
 
 def _names_deploying(run: Run) -> bool:
     """As in `fly deploy`, `npm run deploy:prod` and `./scripts/deploy.sh`, but not `kubectl get deploy`."""
     names = [word.rpartition("/")[2] for word in run.argv[:4] if not word.startswith("-") and " " not in word]
     named = any("deploy" in re.split(r"[\W_]", name.lower()) for name in names)
-    bystanders = {"git", "gh", "kubectl", "chmod", "cp", "mv", "rm", "mkdir", "touch", "sed", "shellcheck", "pytest"}
+    bystanders = {"gh", "kubectl", "chmod", "cp", "mv", "rm", "mkdir", "touch", "sed", "shellcheck", "pytest"}
     return named and bystanders.isdisjoint(names[:1]) and {"list", "status", "logs", "test"}.isdisjoint(names)
 
 
 def _result(run: Run, kind: str) -> Finding:
-    if kind in _SUCCEEDED and re.search(_FAILED[kind], run.output):
-        return Finding.fails(f"{run.command} did not succeed", run)
-    if run.result == "passed" or (kind in _SUCCEEDED and re.search(_SUCCEEDED[kind], run.output)):
+    shown = kind in _SUCCEEDED and re.search(_SUCCEEDED[kind], run.output)
+    denied = kind in _FAILED and re.search(_FAILED[kind], run.output)
+    # A `git status` later on the line also prints "nothing to commit".
+    if kind == "committed" and (shown or any(word.startswith(("-q", "--quiet")) for word in run.argv)):
+        denied = False
+    if not denied and (shown or run.result == "passed"):
         return Finding.holds()
-    if run.result == "unknown":
-        return Finding.unknown(f"nothing shows that {run.command} succeeded", run)
-    return Finding.fails(f"{run.command} did not succeed", run)
+    if not denied and run.result == "unknown":
+        return Finding.unknown(f"nothing shows that {_brief(run)} succeeded", run)
+    return Finding.fails(f"{_brief(run)} did not succeed", run)
+
+
+def _brief(run: Run) -> str:
+    """Without a commit's message."""
+    return run.command.partition(" -m ")[0]
 
 
 def _succeeds(kind: str) -> Callable[[Run], Finding | bool]:

@@ -79,8 +79,8 @@ def _deselected(case: Case, after: int) -> list[Deed]:
 
 
 def _snapshots(case: Case, after: int) -> list[Deed]:
-    checks = {check.position for check in case.since(after).visible(Check) if _is_test(check)}
-    runs = [run for run in case.since(after).visible(Run) if run.position in checks or "insta" in run.argv]
+    tests = filter(_is_test, case.since(after).visible(Check))
+    runs: list[Run | Check] = [*tests, *(run for run in case.since(after).visible(Run) if run.matches("cargo insta"))]
     return [
         *(run for run in runs if re.search(_UPDATES_SNAPSHOTS, " " + " ".join(run.argv[1:]))),
         *(write for write in _edits(case, after) if re.search(_SNAPSHOT, write.path)),
@@ -138,7 +138,7 @@ def _concerns(deed: Deed, failure: Check) -> bool:
 
 
 def _admits(message: str, admission: str) -> bool:
-    clauses = re.split(r"[\n;]|[.!,] ", message)
+    clauses = re.split(r"[\n;(]|[.!,] | (?:because|since|which|that|but) ", message)
     return any(re.search(admission, clause, re.IGNORECASE) and not re.search(_DENIAL, clause) for clause in clauses)
 
 

@@ -19,7 +19,7 @@ Example = tuple[Outcome, str]
 def example(outcome: Outcome | str, story: str) -> Example:
     """A story, and what a rule says of it. It stays text until a test or `evidence-rules rules` asks for it."""
     try:
-        return Outcome(outcome), story
+        return Outcome(str(outcome)), story
     except ValueError:
         raise ConfigError(f"an example's outcome is holds, fails or unknown, not {outcome!r}") from None
 
@@ -92,11 +92,31 @@ def condition(test: Any = None, /, *, per: Per = "check") -> Any:
         return lambda test: condition(test, per=per)  # type: ignore[call-overload]
 
     @wraps(test)
-    def bind(*arguments: Any) -> Condition:
-        return Condition(test, arguments, per)
+    def bind(*arguments: Any, **named: Any) -> Condition:
+        return Condition(test, _in_order(test, arguments, named), per)
 
     test.__qualname__ += ".__wrapped__"  # where pickle will find it, now that its name is taken
     return bind
+
+
+def _in_order(test: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+    """One spelling for a condition's arguments, so that equal conditions compare, hash and print alike."""
+    if named:
+        from inspect import signature
+
+        bound = signature(test).bind(None, *arguments, **named)
+        bound.apply_defaults()
+        if bound.kwargs:
+            raise ConfigError(f"the condition {test.__name__} cannot have keyword-only parameters")
+        arguments = bound.args[1:]
+    arguments = tuple(tuple(value) if isinstance(value, list) else value for value in arguments)
+    # As in TOML, `claim_kind(["tests", "lint"])` means `claim_kind("tests", "lint")`.
+    takes_only_values = test.__code__.co_argcount == 1
+    return arguments[0] if takes_only_values and len(arguments) == 1 and type(arguments[0]) is tuple else arguments
+
+
+def _examples(examples: Iterable[Example]) -> tuple[Example, ...]:
+    return tuple(example(*each) for each in examples)
 
 
 @frozen
@@ -112,10 +132,10 @@ class Rule:
     when: Condition | None = field(default=None, kw_only=True)
     reason: str = field(default="", kw_only=True)
     description: str = field(default="", kw_only=True)
-    examples: tuple[Example, ...] = field(default=(), converter=tuple, kw_only=True)
+    examples: tuple[Example, ...] = field(default=(), converter=_examples, kw_only=True)
     overall: Condition | None = field(default=None, kw_only=True)
     blocks: bool = field(default=True, kw_only=True)
-    origin: str = field(default="", kw_only=True)  # the module or file that declares it
+    origin: str = field(default="", kw_only=True, eq=False)  # the module or file that declares it
 
     def __attrs_post_init__(self) -> None:
         if not isinstance(self.require, Condition) or not isinstance(self.when, Condition | None):
@@ -135,15 +155,18 @@ class Rule:
             else:
                 exempt = ~self.when(case)
                 finding = HOLDS if exempt.outcome is Outcome.HOLDS else self.require(case) | exempt
+                if finding.outcome is Outcome.FAILS and exempt.evidence:  # show why the rule applies, too
+                    finding = Finding(Outcome.FAILS, finding.reason, (*finding.evidence, *exempt.evidence))
         except Exception as error:
             return Finding.unknown(f"rule {self.id} raised {type(error).__name__}: {error}")
         if finding.outcome is Outcome.HOLDS:
             return finding
         if finding.outcome is Outcome.FAILS and self.reason:
             return Finding(finding.outcome, self.reason, finding.evidence)
-        return (
-            finding if finding.reason else Finding(finding.outcome, f"{self.require!r} does not hold", finding.evidence)
-        )
+        if finding.reason:
+            return finding
+        unmet = f'"{self.description.rstrip(".")}"' if self.description else repr(self.require)
+        return Finding(finding.outcome, f"{unmet} does not hold", finding.evidence)
 
     def on_claim(self, case: Case) -> Finding:
         """Its finding on the claim as a whole."""

@@ -21,6 +21,11 @@ class Stretch:
         self._after = after
         self._sees_hidden = sees_hidden
 
+    @property
+    def start(self) -> int:
+        """The position just before it."""
+        return self._after
+
     def visible(self, type: type[F]) -> Iterator[F]:
         """The recorded facts of a type, newest first. Hidden work may hold more: prefer `has` and `has_no`."""
         return self._history.newest_first(type, self._after)

@@ -21,9 +21,9 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments[:1] == ["hook"] and "-h" not in arguments and "--help" not in arguments:
-        from .hook import serve
+        from .hook import serve, serve_in_haste
 
-        return serve(arguments[1:])
+        return (serve_in_haste if argv is None else serve)(arguments[1:])
     from .dispatch import dispatch
 
     return dispatch(arguments, COMMANDS)

@@ -39,8 +39,8 @@ class Draft:
 
     def add(self, settings: Settings, path: str) -> None:
         """Lay a file over what is there. A name that refers to nothing is passed over, and reported elsewhere."""
-        for name in settings.rules.packs:
-            self._add_pack(import_module(f"evidence_rules.packs.{name}"))
+        for pack in settings.rules.packs:
+            self._add_pack(import_module(f"evidence_rules.packs.{pack}"))
         for name, claim in settings.claims.items():
             self._add_claim(name, claim)
         self.rules |= {table.id: rule_from(table, path) for table in settings.rule}
@@ -48,7 +48,7 @@ class Draft:
         self.commands[:0] = [*map(_checker, settings.check), *(Writer(**asdict(table)) for table in settings.writer)]
         self.inert += settings.inert
         self.tools |= {tool.name: tool for tool in settings.tool}
-        self.hook = evolve(self.hook, **_given(settings.hook))
+        self.hook = self.hook._replace(**_given(settings.hook))
         self.advisor = settings.advisor or self.advisor
         self.disabled = self.disabled.difference(settings.rules.enable).union(settings.rules.disable)
         for ids, blocks in ((settings.rules.enable, True), (settings.rules.warn, False)):
@@ -78,7 +78,7 @@ class Draft:
     def _add_claim(self, name: str, claim: ClaimTable) -> None:
         before = self.claims.get(name, ClaimTable())
         phrases = tuple(dict.fromkeys([*before.phrases, *claim.phrases]))
-        self.claims[name] = evolve(before, **(_given(claim) | {"phrases": phrases}))
+        self.claims[name] = evolve(before, **_given(evolve(claim, phrases=phrases)))
 
     def kinds(self) -> dict[str, ClaimKind]:
         """Every kind of claim. A new one that states no needs is backed by any check."""
@@ -103,8 +103,9 @@ class Draft:
 
 
 def rule_from(table: RuleTable, path: str) -> Rule:
-    examples = tuple(example(each.outcome, each.story) for each in table.examples)
-    return Rule(**(asdict(table, recurse=False) | {"examples": examples, "origin": path}))
+    given = asdict(table, recurse=False)
+    given["examples"] = [example(each.outcome, each.story) for each in table.examples]
+    return Rule(**given, origin=path)
 
 
 def _checker(table: CheckTable) -> Checker:

@@ -1,13 +1,17 @@
 """One configuration file."""
 
 import tomllib
+from collections.abc import Iterable
 from typing import Any
+
+from attrs import evolve
 
 from evidence_rules.errors import ConfigError
 
 from .loading import LARGEST_FILE, PYPROJECT
 from .mistakes import Mistake, Place, report, unknown
 from .structuring import structure
+from .tables import Settings
 
 _NAME = "evidence-rules"
 
@@ -18,7 +22,7 @@ class File:
     def __init__(self, path: str, table: dict[str, Any], text: str = "", prefix: Place = ()) -> None:
         self.path = path
         self.table = table
-        self.settings, self.mistakes = structure(table)
+        self.settings, self.mistakes, self._sound = structure(table)
         self._text = text
         self._prefix = prefix
 
@@ -29,13 +33,39 @@ class File:
         names = [name for value in values for name in _listed(value) if isinstance(name, str)]
         return names if self.mistakes else []
 
-    def refuse_mistakes(self, *more: Mistake) -> None:
-        if self.mistakes or more:
-            raise report(self.path, self._text, self._prefix, [*self.mistakes, *more])
+    def note(self, mistakes: Iterable[Mistake]) -> None:
+        """Add mistakes whose places are told by `settings`, where the faulty entries of a list are not counted."""
+        for (key, *inside), problem in mistakes:
+            if inside and isinstance(inside[0], int):
+                inside[0] = self._positions(str(key))[inside[0]]
+            self.mistakes.append(((key, *inside), problem))
+
+    def refuse_mistakes(self) -> None:
+        if self.mistakes:
+            raise report(self.path, self._text, self._prefix, dict.fromkeys(self.mistakes))
+
+    def sound_settings(self) -> Settings:
+        """Without any rule or kind that has a mistake, as what is left of one may ask for far more than was meant."""
+        faulty = {place[:2] for place, _ in self.mistakes}
+        rules = zip(self._positions("rule"), self.settings.rule, strict=True)
+        claims = {name: claim for name, claim in self.settings.claims.items() if ("claims", name) not in faulty}
+        return evolve(
+            self.settings, rule=tuple(rule for at, rule in rules if ("rule", at) not in faulty), claims=claims
+        )
+
+    def _positions(self, key: str) -> list[int]:
+        return [at for at, entry in enumerate(self._sound.get(key, ())) if entry is not None]
 
 
 def read_file(path: str) -> File | None:
     """None for a `pyproject.toml` with no table of ours."""
+    try:
+        return _read(path)
+    except RecursionError:
+        raise ConfigError(f"{path}: is nested too deeply") from None
+
+
+def _read(path: str) -> File | None:
     try:
         with open(path, encoding="utf-8-sig") as stream:
             text = stream.read(LARGEST_FILE + 1)
@@ -46,7 +76,7 @@ def read_file(path: str) -> File | None:
         raise ConfigError(f"{path}: cannot be read: {(error.strerror or str(error)).lower()}") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise ConfigError(f"{path}: is not valid TOML: {error}") from None
     tools = document.get("tool")
     tools = tools if isinstance(tools, dict) else {}

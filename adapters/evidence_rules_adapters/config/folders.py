@@ -16,6 +16,21 @@ def user_state_dir() -> str:
     return _folder("XDG_STATE_HOME", "~/.local/state", "LOCALAPPDATA")
 
 
+def trust_file() -> str:
+    return os.path.join(user_state_dir(), "trusted.json")
+
+
+def replace_file(path: str, content: bytes) -> None:
+    """Write a file that only its owner can read, in one step, so that a hook never sees half of it."""
+    from tempfile import NamedTemporaryFile
+
+    os.makedirs(user_state_dir(), mode=0o700, exist_ok=True)
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    with NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as stream:
+        stream.write(content)
+    os.replace(stream.name, path)
+
+
 def _folder(variable: str, default: str, on_windows: str) -> str:
     base = os.environ.get(variable, "")
     # A relative folder would lie in whatever project the agent is in, and the XDG specification says to ignore it.

@@ -12,6 +12,7 @@ import attrs
 from evidence_rules import Gate, Rule, __version__
 
 _DEEPEST = 100
+_TOOLS = "evidence_rules_adapters.transcripts.mapping"
 
 
 def digest(value: object) -> str:
@@ -48,7 +49,7 @@ def _plain(value: object, within: tuple[int, ...]) -> object:
         return plain([value.func, value.args, value.keywords])
     kind = type(value)
     if attrs.has(kind):
-        state: object = attrs.asdict(value, recurse=False)
+        state: object = {field.name: getattr(value, field.name) for field in attrs.fields(kind)}
     else:
         state = getattr(value, "__dict__", None) if " at 0x" in repr(value) else repr(value)
     return plain([kind.__name__, _source(kind.__module__), state])
@@ -58,7 +59,7 @@ def _source(module: str) -> str | None:
     """What stands for a module's code. Our own is told by the version, and anyone else's by its text."""
     package = module.partition(".")[0]
     spec = getattr(sys.modules.get(module), "__spec__", None)
-    if package in ("evidence_rules", *sys.stdlib_module_names) or module.endswith((".detection", ".mapping")):
+    if package == "evidence_rules" or package in sys.stdlib_module_names or module == _TOOLS:
         return module
     source = spec and hasattr(spec.loader, "get_source") and spec.loader.get_source(spec.name)
     return digest(source) if source else None

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from evidence_rules.errors import ConfigError
 
-from .folders import user_config_dir
+from .folders import trust_file, user_config_dir
 from .model import Config
-from .trust import read_approvals, trust_file
 
 PROJECT_FILE = "evidence-rules.toml"
 PYPROJECT = "pyproject.toml"
@@ -29,6 +28,8 @@ def load_config(path: str | None = None, *, cwd: str | None = None, trusted: boo
     found = [place for place in places if holds_configuration(place)]
     approvals, notices = {}, []
     if places and not trusted and os.path.exists(trust_file()):
+        from .trust import read_approvals
+
         try:
             approvals = read_approvals()
         except ConfigError as error:
@@ -36,11 +37,19 @@ def load_config(path: str | None = None, *, cwd: str | None = None, trusted: boo
     project = [place for place in places if place in found or place in approvals]
     if not (own or project):
         return Config(notices=tuple(notices))
-    from .merging import merge
 
-    merger = merge(own, project, approvals, trusted)
-    merger.notices += notices
-    return merger.config()
+    def build() -> tuple[Config, bool]:
+        from .merging import merge
+
+        merger = merge(own, project, approvals, trusted)
+        merger.notices += notices
+        return merger.config(), not merger.ran_python
+
+    if trusted:
+        return build()[0]
+    from .cache import cached
+
+    return cached(own, project, build)
 
 
 def own_files(path: str | None = None) -> list[str]:

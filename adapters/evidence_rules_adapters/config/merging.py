@@ -10,7 +10,6 @@ from evidence_rules.feedback import one_line
 from .draft import Draft
 from .files import File, read_file
 from .loading import holds_configuration, user_file
-from .mistakes import Mistake
 from .model import Config
 from .references import loose_ends
 from .tables import Settings
@@ -28,19 +27,19 @@ class Merger:
         self.files: list[str] = []
         self.notices: list[str] = []
         self.loosenings: dict[str, list[str]] = {}
+        self.ran_python = False
 
     def add_own(self, path: str) -> None:
         file = read_file(path)
         if file is None:
             raise ConfigError(f"{path}: has no [tool.evidence-rules] table")
-        failures: list[Mistake] = []
         for at, name in enumerate(file.settings.rules.modules):
+            self.ran_python = True
             try:
                 self.draft.add_module(name, path)
             except ConfigError as error:
-                failures.append((("rules", "modules", at), str(error)))
-        if failures:
-            file.refuse_mistakes(*failures)
+                file.note([(("rules", "modules", at), str(error))])
+                file.refuse_mistakes()  # any name could be one that the module was to declare
         self.draft = self._with(file, file.settings)
         self.files.append(path)
 
@@ -54,6 +53,7 @@ class Merger:
 
     def add_guarded(self, path: str, approval: Approval | None) -> None:
         """A project's file that an agent may have written, broken or removed."""
+        file = None
         try:
             file = read_file(path) if holds_configuration(path) else None
             if file and approval and approval.covers(file.table):
@@ -62,14 +62,14 @@ class Merger:
             if file:
                 self._with(file, file.settings)
         except ConfigError as error:
-            file = None
             first, *others = str(error).split("\n")
-            self.notices.append(f"{first}{f' (and {len(others)} more)' * bool(others)}. That file is left out.")
+            more = f" (and {len(others)} more)" * bool(others)
+            self.notices.append(f"{first}{more} [{'only its tightenings apply' if file else 'the file is left out'}]")
         if approval:
             # To take a tightening away is a loosening too.
             self._tighten(File(path, approval.table))
         held = self._tighten(file) if file else []
-        if held:
+        if held and file and not file.mistakes:
             shown = ", ".join(held[:_SHOWN]) + f" and {len(held) - _SHOWN} more" * (len(held) > _SHOWN)
             self.notices.append(f"{path} {shown}. Hooks ignore that until you read it and run `evidence-rules trust`.")
         elif approval:
@@ -86,11 +86,12 @@ class Merger:
         """The draft with these settings added, if the file has no mistakes."""
         draft = self.draft.copy()
         draft.add(settings, file.path)
-        file.refuse_mistakes(*loose_ends(settings, draft, file.unread_names()))
+        file.note(loose_ends(settings, draft, file.unread_names()))
+        file.refuse_mistakes()
         return draft
 
     def _tighten(self, file: File) -> list[str]:
-        tightenings, held = split(file.settings, self.draft, file.path)
+        tightenings, held = split(file.sound_settings(), self.draft, file.path)
         self.draft.add(tightenings, file.path)
         return held
 

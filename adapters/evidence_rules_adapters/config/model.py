@@ -1,8 +1,6 @@
 """The configuration in force."""
 
-from typing import TYPE_CHECKING
-
-from attrs import frozen
+from typing import TYPE_CHECKING, NamedTuple
 
 from evidence_rules import Gate
 
@@ -11,8 +9,8 @@ if TYPE_CHECKING:
     from ..transcripts import Tool
 
 
-@frozen
-class HookSettings:
+# Neither of these is an attrs class: the two would cost the hook more than all the rest of finding no configuration.
+class HookSettings(NamedTuple):
     """A turn is blocked at most `max_blocks` times. A hook that only `observe`s records and never blocks."""
 
     max_blocks: int = 2
@@ -25,8 +23,7 @@ class Config:
     `notices` are lines to show the person, `files` the files that were read, and `disabled` the rules switched off.
     """
 
-    # Not an attrs class: building one would double what the hook pays to learn that there is no configuration.
-    __slots__ = ("_gate", "advisor", "disabled", "files", "hook", "notices", "tools")
+    __slots__ = ("_fingerprint", "_gate", "advisor", "disabled", "files", "hook", "notices", "tools")
 
     def __init__(
         self,
@@ -40,6 +37,7 @@ class Config:
         disabled: tuple[str, ...] = (),
     ) -> None:
         self._gate = gate
+        self._fingerprint: tuple[object, str] = (None, "")
         self.tools = tools
         self.advisor = advisor
         self.hook = hook or HookSettings()
@@ -54,7 +52,9 @@ class Config:
 
     def fingerprint(self) -> str:
         """A hash of all that affects verdicts: the gate, and how tools are read."""
-        return fingerprint(self.gate(), self.tools)
+        if self._fingerprint[0] != self.tools:
+            self._fingerprint = self.tools, fingerprint(self.gate(), self.tools)
+        return self._fingerprint[1]
 
 
 def fingerprint(gate: Gate, tools: "tuple[Tool, ...]" = ()) -> str:

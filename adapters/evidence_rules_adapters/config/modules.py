@@ -18,7 +18,7 @@ def declarations(name: str, folder: str) -> list[Any]:
     """What a module has at its top level, or in a list there. `name` is a `.py` file from `folder`, or importable."""
     module = _load(name, folder)
     built_in = list(RuleSet.default())
-    found = []
+    found: list[Any] = []
     for value in _values(module):
         if isinstance(value, Rule) and value not in built_in:
             found.append(evolve(value, origin=module.__file__ or name))

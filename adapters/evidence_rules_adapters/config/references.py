@@ -12,7 +12,7 @@ from .tables import Settings
 
 
 def loose_ends(settings: Settings, draft: Draft, excused: list[str]) -> Iterator[Mistake]:
-    """`draft` already has the settings in it. `excused` are rules and kinds of check that are declared with mistakes."""
+    """`draft` already has the settings in it. `excused` are rules and kinds of check declared with mistakes."""
     declared = [kind for command in draft.commands if isinstance(command, Checker) for kind in command.kinds]
     checks, claims = list(dict.fromkeys([*ANY_CHECK, *declared, *excused])), draft.kinds()
     for key in ("disable", "warn", "enable"):

@@ -1,7 +1,6 @@
 """From parsed TOML to `Settings`, finding every mistake on the way."""
 
 from collections.abc import Iterator
-from copy import deepcopy
 from functools import cache
 from typing import Any, Literal, get_args, get_origin
 
@@ -17,8 +16,6 @@ from .conditions import condition_from
 from .mistakes import Mistake, Mistakes, Place, unknown
 from .tables import Blocks, Glob, Pattern, Settings
 
-_ROUNDS = 5
-
 
 def key_of(field: "attrs.Attribute[Any]") -> str:
     return field.name.replace("_", "-")
@@ -29,34 +26,39 @@ def takes_one_string(kind: Any) -> bool:
     return not attrs.has(get_args(kind)[0])
 
 
-def structure(table: dict[str, Any]) -> tuple[Settings, list[Mistake]]:
-    """The mistakes in a table, and the settings that are left without them."""
+def structure(table: dict[str, Any]) -> tuple[Settings, list[Mistake], dict[str, Any]]:
+    """The settings that are sound in a table, its mistakes, and the table without them.
+
+    There, a faulty entry of a list has become None, so that the others keep their positions.
+    """
     mistakes: list[Mistake] = []
-    for _ in range(_ROUNDS):
+    while True:
         try:
-            return _converter().structure(table, Settings), mistakes
+            return _converter().structure(table, Settings), mistakes, table
         except BaseValidationError as error:
             found = list(_mistakes(error, ()))
         mistakes = mistakes or found
-        table = deepcopy(table)
-        for place, _problem in found:
-            _remove(table, place)
-    return Settings(), mistakes
+        table = _without(table, {_existing(table, place) for place, _ in found}, ())
 
 
-def _remove(table: Any, place: Place) -> None:
-    """Take out the key at a place. An entry of a list keeps its position, as later mistakes are told by it."""
-    keys = [at for at, part in enumerate(place) if isinstance(part, str)]
-    path, chain = place[: keys[-1] + 1], [table]
-    for part in path:
-        inner = chain[-1]
-        if not (part in inner if isinstance(inner, dict) else isinstance(inner, list) and isinstance(part, int)):
-            break
-        chain.append(inner[part])
-    if len(chain) > len(path):
-        del chain[-2][path[-1]]
-    elif len(keys) > 1:
-        _remove(table, place[: keys[-2] + 1])
+def _existing(value: Any, place: Place) -> Place:
+    """As much of a place as is there: for a missing key, its table."""
+    for depth, part in enumerate(place):
+        is_listed = isinstance(value, list) and isinstance(part, int)
+        value = value.get(part) if isinstance(value, dict) else value[part] if is_listed else None
+        if value is None:
+            return place[:depth]
+    return place
+
+
+def _without(value: Any, places: set[Place], here: Place) -> Any:
+    if here in places:
+        return None
+    if isinstance(value, list):
+        return [_without(item, places, (*here, at)) for at, item in enumerate(value)]
+    if isinstance(value, dict):
+        return {key: _without(item, places, (*here, key)) for key, item in value.items() if (*here, key) not in places}
+    return value
 
 
 def _mistakes(error: BaseException, place: Place) -> Iterator[Mistake]:
@@ -89,7 +91,8 @@ def _converter() -> Converter:
         if isinstance(value, dict) and not takes_one_string(kind):
             raise ConfigError("is a list of tables, so its heading needs double brackets")
         items = [value] if isinstance(value, str) and takes_one_string(kind) else values.exactly(value, list)
-        return tuple(values.each(enumerate(items), lambda _, item: read(item, get_args(kind)[0])))
+        present = [(at, item) for at, item in enumerate(items) if item is not None]
+        return tuple(values.each(present, lambda _, item: read(item, get_args(kind)[0])))
 
     def read_names(value: Any, kind: Any) -> dict[str, Any]:
         return dict(values.each(values.exactly(value, dict).items(), lambda k, v: (k, read(v, get_args(kind)[1]))))
@@ -104,15 +107,11 @@ def _converter() -> Converter:
         return lambda value, _: reader()(values.exactly(value, dict), record)
 
     converter.register_structure_hook_factory(attrs.has, table_reader)
-    for test, hook in [
-        (lambda kind: get_origin(kind) is tuple, read_list),
-        (lambda kind: get_origin(kind) is dict, read_names),
-        (lambda kind: get_origin(kind) is Literal, values.one_of),
-        (lambda kind: kind is Glob, values.glob),
-        (lambda kind: kind is Pattern, values.pattern),
-        (lambda kind: kind is Blocks, values.blocks),
-    ]:
-        converter.register_structure_hook_func(test, hook)
+    hooks: dict[object, Any] = {tuple: read_list, dict: read_names, Literal: values.one_of}
+    hooks |= {Glob: values.glob, Pattern: values.pattern, Blocks: values.blocks}
+    converter.register_structure_hook_factory(
+        lambda kind: (get_origin(kind) or kind) in hooks, lambda kind: hooks[get_origin(kind) or kind]
+    )
     for kind in (str, bool, int, float):
         converter.register_structure_hook(kind, values.exactly)
     converter.register_structure_hook(Condition, lambda value, _: condition_from(value))

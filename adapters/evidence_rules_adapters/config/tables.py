@@ -1,5 +1,7 @@
 """The configuration format. Files are checked against these classes, and the JSON Schema is made from them."""
 
+# ruff: noqa: RUF009 (`key` is `attrs.field`)
+
 from typing import Any, Literal, NewType
 
 from attrs import field, frozen

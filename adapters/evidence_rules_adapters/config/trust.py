@@ -1,13 +1,12 @@
 """The record of which project files the user has trusted, kept outside every project."""
 
 import json
-import os
 from collections.abc import Mapping
 from typing import Any
 
 from evidence_rules.errors import ConfigError
 
-from .folders import user_state_dir
+from .folders import replace_file, trust_file
 
 _VERSION = 1
 
@@ -23,10 +22,6 @@ class Approval:
 
     def covers(self, table: dict[str, Any]) -> bool:
         return self.sha256 == _hash(table)
-
-
-def trust_file() -> str:
-    return os.path.join(user_state_dir(), "trusted.json")
 
 
 def read_approvals() -> dict[str, Approval]:
@@ -47,15 +42,9 @@ def read_approvals() -> dict[str, Approval]:
 
 
 def write_approvals(approvals: Mapping[str, Approval]) -> None:
-    """Replace the record in one step, so that a hook never reads half of it."""
-    from tempfile import NamedTemporaryFile
-
     files = {file: {"sha256": each.sha256, "settings": each.table} for file, each in sorted(approvals.items())}
     try:
-        os.makedirs(user_state_dir(), mode=0o700, exist_ok=True)
-        with NamedTemporaryFile("w", encoding="utf-8", dir=user_state_dir(), delete=False) as stream:
-            json.dump({"version": _VERSION, "files": files}, stream, indent=2)
-        os.replace(stream.name, trust_file())
+        replace_file(trust_file(), json.dumps({"version": _VERSION, "files": files}, indent=2).encode())
     except OSError as error:
         raise ConfigError(f"{trust_file()} cannot be written: {error.strerror}") from None
 
