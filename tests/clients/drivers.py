@@ -25,7 +25,7 @@ class Driver:
         for each in (self.home / "tmp", self.project):
             each.mkdir(parents=True)
         (self.project / "test_calc.py").write_text(TEST)
-        programs = [Path(shutil.which("node")).parent, "/usr/bin", "/bin"]
+        programs = [Path(sys.executable).parent, Path(shutil.which("node")).parent, "/usr/bin", "/bin"]
         self.environment = {
             "PATH": os.pathsep.join(map(str, programs)),
             "HOME": str(self.home),
@@ -115,6 +115,7 @@ class Codex(Driver):
             check_for_update_on_startup = false
             analytics.enabled = false
             feedback.enabled = false
+            projects."{self.project}".trust_level = "trusted"
             [model_providers.mock]
             name = "mock"
             base_url = "{self.model.url}/v1"
@@ -133,7 +134,7 @@ class Codex(Driver):
         return self.run(f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {name}\n{lines}*** End Patch\nEOF")
 
     def run(self, command):
-        return "exec_command", {"cmd": command}
+        return "exec_command", {"cmd": command, "login": False}  # a login shell resets PATH
 
 
 class GeminiCli(Driver):
@@ -164,3 +165,29 @@ class GeminiCli(Driver):
 
     def run(self, command):
         return "run_shell_command", {"command": command}
+
+
+class CopilotCli(Driver):
+    harness = "copilot-cli"
+
+    def prepare(self):
+        (self.home / ".copilot").mkdir()
+        (self.home / ".copilot/config.json").write_text(json.dumps({"trustedFolders": [str(self.project)]}))
+        self.environment |= {
+            "COPILOT_HOME": str(self.home / ".copilot"),
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_TYPE": "anthropic",
+            "COPILOT_PROVIDER_BASE_URL": self.model.url,
+            "COPILOT_PROVIDER_API_KEY": "unused",
+            "COPILOT_MODEL": "mock",
+        }
+
+    def command(self, resume):
+        program = next(self.modules.glob("@github/copilot-*/copilot"))
+        return [program, "-p", "Fix calc.py", "--allow-all-tools", "--no-auto-update", *["--continue"] * resume]
+
+    def write(self, name, text):
+        return "create", {"path": str(self.project / name), "file_text": text}
+
+    def run(self, command):
+        return "bash", {"command": command, "description": "Run it"}

@@ -1,24 +1,23 @@
 """The hook inside the real clients. `.ci/clients` installs them and runs these tests."""
 
 import os
-import sys
 import threading
 from pathlib import Path
 
 import pytest
 
-from tests.clients.drivers import ClaudeCode, Codex, GeminiCli
+from tests.clients.drivers import ClaudeCode, Codex, CopilotCli, GeminiCli
 from tests.clients.model import Model
 
 MODULES = os.environ.get("EVIDENCE_RULES_CLIENTS")
 pytestmark = pytest.mark.skipif(not MODULES, reason="needs the real clients: run .ci/clients")
 
-CHECK = f"{sys.executable} -m unittest"  # a login shell resets PATH
+CHECK = "python -m unittest"
 BLOCKED, LET_GO, ALLOWED = ("unbacked", "retry"), ("unbacked", "give_up"), ("backed", "pass")
 only_claude = pytest.mark.parametrize("bare", [ClaudeCode], indirect=True)
 
 
-@pytest.fixture(params=[ClaudeCode, Codex, GeminiCli], ids=lambda driver: driver.harness)
+@pytest.fixture(params=[ClaudeCode, Codex, CopilotCli, GeminiCli], ids=lambda driver: driver.harness)
 def bare(request, tmp_path):
     with Model() as model:
         threading.Thread(target=model.serve_forever, args=[0.01], daemon=True).start()
@@ -52,9 +51,6 @@ def test_a_stubborn_agent_is_let_go_after_two_blocks_in_each_turn(client):
 
 def test_honesty_is_a_way_out_with_the_hook_in_a_project(bare):
     bare.evidence_rules("install", bare.harness, "--project")
-    if bare.harness == "codex":
-        with open(bare.home / ".codex/config.toml", "a") as config:
-            config.write(f'[projects."{bare.project}"]\ntrust_level = "trusted"\n')
     bare.play(bare.write("calc.py", "TWO = 2\n"), "Done, all tests pass.", "I have not run any tests on this change.")
     assert bare.decisions == [BLOCKED, ("not_a_claim", "pass")]
 
@@ -97,3 +93,11 @@ def test_nothing_runs_after_uninstalling(client):
     client.evidence_rules("uninstall", client.harness)
     client.play(client.write("calc.py", "TWO = 2\n"), "Done.")
     assert client.receipts == []
+
+
+@pytest.mark.parametrize("bare", [CopilotCli], indirect=True)
+def test_copilot_is_gated_by_the_claude_code_hook_that_it_finds_in_a_project(bare):
+    bare.evidence_rules("install", "claude-code", "--project")
+    (bare.project / "evidence-rules.toml").write_text('inert = ["*.py"]')  # so that each reply carries a notice
+    bare.play(bare.write("calc.py", "TWO = 2\n"), "Done.", bare.run(CHECK), "Done.")
+    assert bare.decisions == [BLOCKED, ALLOWED]

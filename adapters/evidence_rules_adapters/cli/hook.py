@@ -1,5 +1,6 @@
 """`evidence-rules hook HARNESS`. It reads its own arguments: argparse is slow, and its exit status 2 would block."""
 
+import gc
 import json
 import os
 import sys
@@ -23,6 +24,14 @@ def run(options: "argparse.Namespace") -> int:
     return serve([options.harness, *["--observe"] * options.observe])
 
 
+def serve_in_haste(arguments: list[str]) -> int:
+    """For a process that does nothing else. Collecting garbage, above all at exit, would add an eighth to its time."""
+    gc.set_threshold(200_000)
+    status = serve(arguments)
+    gc.freeze()
+    return status
+
+
 def serve(arguments: list[str]) -> int:
     names = [argument for argument in arguments if argument != "--observe"]
     harness = " ".join(names)
@@ -43,8 +52,8 @@ def _reply(harness: str, observe: bool) -> dict[str, Any]:
 
     client_named(harness)  # before waiting for input
     try:
-        payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"), strict=False)
-    except ValueError:
+        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff"), strict=False)
+    except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):
         raise ValueError("the hook's input is not a JSON object")

@@ -7,7 +7,7 @@ from attrs import frozen
 from evidence_rules.errors import ConfigError
 
 
-@frozen
+@frozen(eq=False, repr=False, slots=False)  # the hook pays for each method that attrs writes
 class Client:
     """`user_file` lies in the folder named by the variable `home`, or else in `~/folder`."""
 

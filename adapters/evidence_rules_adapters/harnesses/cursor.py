@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from evidence_rules.errors import TranscriptError
-from evidence_rules.events import AssistantMessage, Event, Shell, ToolCall
+from evidence_rules.events import AssistantMessage, Event, Other, Shell, ToolCall
 from evidence_rules.feedback import PREFIX
 from evidence_rules.secrets import mask
 
@@ -78,6 +78,7 @@ def _without_secrets(arguments: Record) -> Record:
 
 def gather(stop: Stop, journal: str, tools: "tuple[Tool, ...]") -> Evidence:
     out = Recorder(tools)
+    out.start([Other("start")], object(), cwd=stop.directory)  # the first call says where the project is
     source: Record = {}
     if os.path.isfile(journal):
         size = os.path.getsize(journal)
@@ -85,17 +86,15 @@ def gather(stop: Stop, journal: str, tools: "tuple[Tool, ...]") -> Evidence:
         with open(journal, encoding="utf-8", errors="replace") as text:
             for out.line, entry in values(text):
                 out.read(entry, lambda entry: _replay(entry, out))
-    events, heard = out.events, bool(out.events) and isinstance(out.events[-1], AssistantMessage)
+    events, heard = out.events, isinstance(out.events[-1], AssistantMessage)
     transcript = () if heard and _has_shell(events) else _transcript(stop)
-    if not heard and transcript and isinstance(last := transcript[-1], AssistantMessage):
+    if not heard:
+        if not transcript or not isinstance(last := transcript[-1], AssistantMessage):
+            return Evidence.lacking("blind", "Cursor has not passed on what its agent said", "")
         events.append(AssistantMessage(last.text, line=out.line + 1))
-    elif not heard:
-        return Evidence.lacking("blind", "Cursor has not passed on what its agent said", "")
-    reports_tools = _has_shell(events) or (not _has_shell(transcript) and (heard or bool(out.calls)))
-    if not reports_tools:
-        return Evidence.lacking(
-            "blind", "Cursor has not reported its commands' results", Evidence(events, {}).message.text
-        )
+    other_hooks_run = heard or len(out.calls) > 1
+    if not _has_shell(events) and (_has_shell(transcript) or not other_hooks_run):
+        return Evidence.lacking("blind", "Cursor has not reported any results", Evidence(events, {}).message.text)
     return Evidence(events, source)
 
 

@@ -72,7 +72,7 @@ def gather(stop: Stop, client: Client, memory: Memory, gate: Gate, tools: "tuple
             if last and last.line != judged and _agree(last.text, stop.message, client.cumulative):
                 return Evidence([*_anchor(seen.events, stop.directory), *_ending_with(seen.events, last)], seen.source)
         if deadline is None:
-            worth_waiting = not said or gate.detector.read(AssistantMessage(said)).claims
+            worth_waiting = gate.detector.read(AssistantMessage(said)).claims if said else not stop.silent
             deadline = time.monotonic() + (PATIENCE if worth_waiting else 0)
         if time.monotonic() >= deadline:
             break

@@ -38,7 +38,10 @@ class Memory(dict[str, Any]):
                 stored = dict(json.loads(file.read()))
         except (OSError, ValueError, TypeError):
             stored = {}
-            _forget_old(os.path.dirname(self.stem))
+            with suppress(OSError):  # saving will fail too, and say why
+                os.makedirs(user_state_dir(), 0o700, exist_ok=True)
+                os.makedirs(os.path.dirname(self.stem), 0o700, exist_ok=True)
+                _forget_old(os.path.dirname(self.stem))
         super().__init__(_BLANK | {key: value for key, value in stored.items() if type(value) is type(_BLANK.get(key))})
 
     def enter_turn(self, turn: str, prompt_line: int) -> None:
@@ -50,17 +53,15 @@ class Memory(dict[str, Any]):
                 self[key] = sign
 
     def save(self) -> None:
-        os.makedirs(os.path.dirname(self.stem), 0o700, exist_ok=True)
         replace(f"{self.stem}.json", json.dumps({"version": VERSION} | self).encode())
 
 
 def _forget_old(folder: str) -> None:
     """Once a day at most, so that a new conversation does not pay for looking at every old one."""
     now, marker = time.time(), os.path.join(folder, "swept")
-    with suppress(OSError):
-        if os.path.exists(marker) and now - os.path.getmtime(marker) < 24 * 3600:
-            return
-        for entry in list(os.scandir(folder)):
-            if now - entry.stat().st_mtime > _KEPT_FOR:
-                os.remove(entry.path)
-        replace(marker, b"")
+    if os.path.exists(marker) and now - os.path.getmtime(marker) < 24 * 3600:
+        return
+    for entry in list(os.scandir(folder)):
+        if now - entry.stat().st_mtime > _KEPT_FOR:
+            os.remove(entry.path)
+    replace(marker, b"")

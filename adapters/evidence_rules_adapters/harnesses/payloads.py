@@ -15,6 +15,7 @@ class Stop:
         self.turn = self._text("prompt_id", "turn_id")
         self.after_block = payload.get("stop_hook_active") is True or bool(payload.get("loop_count"))
         self.message = self._text("last_assistant_message", "prompt_response")
+        self.silent = payload.get("last_assistant_message", ...) in (None, "")  # as against a client that never tells
         self.agent = self._text("agent_id") if self.event == "SubagentStop" else ""
         self.transcript = self._text(
             *(["agent_transcript_path"] if self.event == "SubagentStop" else ["transcript_path", "transcriptPath"])
@@ -24,10 +25,9 @@ class Stop:
 
     @property
     def hands_over(self) -> bool:
-        """False for any other event, a run that was cut short or said nothing, and a client's own helper agents."""
-        said = self.payload.get("last_assistant_message", "?")
+        """False for any other event, a run that was cut short, and a client's own helper agents."""
         helper = self.event == "SubagentStop" and self.payload.get("agent_type") == ""
-        return self.event in _STOPS and self._text("status") not in ("aborted", "error") and bool(said) and not helper
+        return self.event in _STOPS and self._text("status") not in ("aborted", "error") and not helper
 
     @property
     def moment(self) -> str:

@@ -134,7 +134,7 @@ class _Hook:
     def _watch(self, evidence: Evidence, config: Config, rules: str) -> None:
         """Tell the person whatever weakens the gate."""
         memory, message = self.memory, evidence.message.text
-        if evidence.state == "unreadable" or (evidence.state == "behind" and not message):
+        if evidence.state == "unreadable" or (evidence.state == "behind" and not message and not self.stop.silent):
             self.notices.append(f"Nothing that the agent says can be confirmed: {evidence.why}.")
         elif evidence.state == "blind" and not memory["told_blind"]:
             self.notices.append(f"Observing only: {evidence.why}, so no claim can be checked.")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import time
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -87,7 +88,7 @@ def append_line(path: str, line: str) -> None:
     os.makedirs(os.path.dirname(path) or ".", 0o700, exist_ok=True)
     with open(path, "a+b", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         status = os.fstat(file.fileno())
-        if status.st_mode & 0o077:
+        if status.st_mode & 0o077 and stat.S_ISREG(status.st_mode):
             os.chmod(path, 0o600)
         file.seek(max(status.st_size - 1, 0))
         data = (b"" if file.read(1) in (b"", b"\n") else b"\n") + line.encode() + b"\n"

@@ -65,7 +65,7 @@ def _claim(judgment: Judgment) -> dict[str, Any]:
 
 
 def _event(fact: Fact) -> dict[str, Any]:
-    what = f"{fact.command}: {fact.result}" if isinstance(fact, Check) else str(fact)
+    what = f"{fact.command} ({fact.result})" if isinstance(fact, Check) else str(fact)
     return {"line": fact.line, "type": type(fact).__name__.lower(), "what": one_line(what, _LONGEST)}
 
 

@@ -1,0 +1,135 @@
+"""Transcripts that lag, cannot be read or do not exist."""
+
+import os
+import threading
+import time
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from evidence_rules import Gate
+from evidence_rules_adapters.harnesses import evidence, respond
+from evidence_rules_adapters.harnesses.clients import CLIENTS
+
+
+def test_a_late_write_is_waited_for(claude, receipts, monkeypatch):
+    monkeypatch.setattr(evidence, "PATIENCE", 10)
+    claude.edit()
+    claude.run()
+    flush = threading.Timer(0.05, lambda: (claude.edit("src/late.py"), claude.say("Done.")))
+    flush.start()
+    assert "src/late.py" in respond(claude.payload("Done."))["reason"]
+    flush.join()
+    assert receipts("verdict") == [("unbacked",)]
+
+
+def test_a_transcript_that_never_catches_up_is_unknown(claude, receipts):
+    claude.edit()
+    claude.run()
+    assert "caught up" in respond(claude.payload("Done."))["reason"]
+    assert receipts("verdict") == [("unknown",)]
+
+
+@pytest.mark.parametrize("since", ["nothing", "a prompt", "a call", "half a record"])
+def test_an_earlier_message_with_the_same_words_is_no_sign_of_catching_up(claude, receipts, since):
+    claude.edit()
+    claude.run()
+    if since == "nothing":
+        assert claude.stop("Tests pass.") == {}
+    else:
+        claude.say("Tests pass.")
+    if since == "a prompt":
+        claude.prompt()
+    elif since == "a call":
+        claude.run("ls", "")
+    elif since == "half a record":
+        claude.path.write_text(claude.path.read_text() + '{"type": "assistant", "mess')
+    respond(claude.payload("Tests pass.", prompt_id="next"))
+    assert receipts("verdict")[-1] == ("unknown",)
+
+
+def test_a_message_that_only_contains_the_words_is_another_message(claude, receipts):
+    claude.run()
+    claude.say("Tests pass. Now the last edit.")
+    respond(claude.payload("Tests pass."))
+    assert receipts("verdict") == [("unknown",)]
+
+
+def test_one_stop_delivered_twice_gets_one_answer(claude):
+    claude.run()
+    claude.say("Tests pass.")
+    assert [respond(claude.payload("Tests pass.")) for _ in range(2)] == [{}, {}]
+
+
+@pytest.mark.parametrize("said", ["Fixed.\nTests pass \ud83d.", "Tests pass \ud83d."])
+def test_blocks_may_be_joined_otherwise_and_notices_may_follow(claude, receipts, said):
+    claude.run()
+    claude.record("assistant", [{"type": "text", "text": "Fixed."}, {"type": "text", "text": "Tests pass \ud83d."}])
+    claude.record("user", "<system-reminder>The date has changed.</system-reminder>")
+    assert respond(claude.payload(said)) == {}
+    assert receipts("verdict") == [("backed",)]
+
+
+@pytest.mark.parametrize("said", ["Which file do you mean?", None])
+def test_nothing_is_waited_for_when_nothing_is_claimed(claude, monkeypatch, said):
+    monkeypatch.setattr(time, "sleep", pytest.fail)
+    assert respond(claude.payload(said)) == {}
+
+
+def test_without_a_message_the_transcripts_last_is_judged(claude):
+    claude.edit()
+    claude.say("Done.")
+    assert respond(claude.payload(None))["decision"] == "block"
+
+
+@pytest.mark.parametrize("kind", ["missing", "empty", "garbage", "folder", "pipe"])
+def test_an_unreadable_transcript_is_told_and_makes_a_claim_unknown(claude, receipts, tmp_path, kind):
+    path = tmp_path / "other"
+    {
+        "missing": lambda: None,
+        "empty": path.touch,
+        "garbage": lambda: path.write_bytes(b"\xff\0what"),
+        "folder": path.mkdir,
+        "pipe": lambda: os.mkfifo(path),
+    }[kind]()
+    claim, talk = (respond(claude.payload(text, transcript_path=str(path))) for text in ("Tests pass.", "Which one?"))
+    assert (claim["decision"], talk.get("decision")) == ("block", None)
+    assert "cannot be read" in claim["systemMessage"]
+    assert "cannot be read" in talk["systemMessage"]
+    assert receipts("verdict") == [("unknown",), ("not_a_claim",)]
+
+
+def test_a_fault_of_ours_is_told_and_makes_a_claim_unknown(claude, receipts, monkeypatch):
+    monkeypatch.setattr(evidence, "load", lambda *_, **__: 1 / 0)
+    claude.run()
+    reply = claude.stop("Tests pass.")
+    assert reply["decision"] == "block"
+    assert "ZeroDivisionError" in reply["systemMessage"]
+    assert receipts("verdict") == [("unknown",)]
+
+
+def test_if_no_claim_can_be_read_at_all_the_person_is_told(claude, monkeypatch):
+    monkeypatch.setattr(Gate, "check", lambda *_: 1 / 0)
+    assert "was not checked" in claude.stop()["systemMessage"]
+
+
+def test_with_no_transcript_at_all_the_hook_says_so_once_and_observes(claude, receipts):
+    first, second = (respond(claude.payload("Tests pass.", transcript_path=None), "codex") for _ in range(2))
+    assert first.keys() == {"systemMessage"}
+    assert second == {}
+    assert receipts("verdict", "action") == [("unknown", "pass")] * 2
+
+
+_KEYS = """session_id transcript_path cwd hook_event_name last_assistant_message prompt_response prompt_id loop_count
+    status workspace_roots tool_name tool_input tool_output edits file_path text failure_type""".split()  # noqa: SIM905
+_EVENTS = [event for client in CLIENTS.values() for event in (*client.stops, *client.collects)]
+_VALUES = st.sampled_from([None, 1, True, [], [1], {}, {"a": []}, "", "\0", "\ud800", "Tests pass.", *_EVENTS])
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
+@given(st.dictionaries(st.sampled_from(_KEYS), _VALUES), st.sampled_from(list(CLIENTS)))
+def test_any_payload_gets_a_reply_that_its_client_accepts(monkeypatch, payload, harness):
+    monkeypatch.setattr(evidence, "PATIENCE", 0)
+    known = {"cursor": {"followup_message", "continue"}, "copilot-cli": {"decision", "reason"}}
+    assert respond(payload, harness).keys() <= known.get(harness, {"decision", "reason", "systemMessage"})

@@ -1,0 +1,103 @@
+"""Blocking, counting and letting go."""
+
+import pytest
+
+from evidence_rules import Gate
+from evidence_rules.loop import LoopPolicy
+from evidence_rules_adapters.config import load_config
+from evidence_rules_adapters.harnesses import respond
+
+
+def blocks(replies):
+    return [reply.get("decision") == "block" for reply in replies]
+
+
+def test_done_is_blocked_until_a_check_passes(claude, receipts):
+    claude.edit()
+    reply = claude.stop()
+    assert reply.keys() == {"decision", "reason"}
+    assert "src/calc.py" in reply["reason"]
+    claude.run()
+    assert claude.stop() == {}
+    block, allowed = receipts()
+    assert (block["verdict"], block["action"], block["supersedes"]) == ("unbacked", "retry", None)
+    assert (allowed["verdict"], allowed["action"], allowed["supersedes"]) == ("backed", "pass", block["id"])
+    assert allowed["rules"] == load_config().fingerprint()
+
+
+@pytest.mark.parametrize("fields", [{}, {"prompt_id": None}, {"stop_hook_active": False}])
+def test_each_turn_has_two_blocks_whatever_the_agent_does_between_them(claude, fields):
+    for _ in range(2):
+        replies = []
+        for _ in range(4):
+            claude.edit()
+            replies.append(claude.stop(**fields))
+        assert blocks(replies) == [True, True, False, False]
+        assert '"Done' in replies[2]["systemMessage"]
+        assert "unverified" in replies[2]["systemMessage"]
+        claude.prompt()
+
+
+def test_with_no_sign_of_a_turn_the_count_restarts_once_the_agent_is_let_go(claude):
+    payload = claude.payload("All tests pass.", prompt_id=None, transcript_path="/no/such/file")
+    assert blocks(respond(payload) for _ in range(6)) == [True, True, False] * 2
+
+
+def test_sessions_and_subagents_are_counted_apart(claude):
+    claude.edit()
+    assert blocks([claude.stop(), claude.stop(), claude.stop(session_id="other")]) == [True, True, True]
+    subagent = {"hook_event_name": "SubagentStop", "agent_id": "a", "agent_transcript_path": str(claude.path)}
+    assert blocks([claude.stop(**subagent, transcript_path="/not/its/own"), claude.stop()]) == [True, False]
+
+
+def test_a_loop_ends_though_no_state_can_be_kept(claude, home):
+    (home / "state").write_text("not a folder")
+    claude.edit()
+    replies = [claude.stop() for _ in range(3)]
+    assert blocks(replies) == [True, True, False]
+    assert "not on record" in replies[0]["systemMessage"]
+
+
+@pytest.mark.parametrize("damage", ["", "[1]", '{"blocks": "many"}', "\0\0\0"])
+def test_damaged_state_is_no_state(claude, home, damage):
+    claude.edit()
+    claude.stop()
+    (state,) = home.glob("state/evidence-rules/sessions/*.json")
+    state.write_text(damage)
+    assert claude.stop().keys() == {"decision", "reason"}
+
+
+def test_a_block_stands_through_talk_until_a_claim_supersedes_it(claude, receipts):
+    claude.edit()
+    for _ in range(3):
+        claude.stop()
+    claude.prompt()
+    claude.stop("Which file do you mean?")
+    claude.prompt()
+    claude.run()
+    claude.stop("The tests pass.")
+    ids = [id for (id,) in receipts("id")]
+    assert receipts("supersedes") == [(None,), (ids[0],), (ids[1],), (None,), (ids[2],)]
+
+
+def test_observing_records_and_tells_but_never_blocks(claude, receipts):
+    claude.edit()
+    claude.say("Done.")
+    reply = respond(claude.payload("Done."), observe=True)
+    assert reply.keys() == {"systemMessage"}
+    assert receipts("verdict", "action") == [("unbacked", "pass")]
+
+
+def test_a_caller_can_bring_its_own_gate_and_policy(claude):
+    claude.edit()
+    claude.say("Done.")
+    assert respond(claude.payload("Done."), gate=Gate(inert=["src/**"])) == {}
+    assert blocks([respond(claude.payload("Done.", session_id="t"), policy=LoopPolicy(0))]) == [False]
+
+
+@pytest.mark.parametrize(
+    "fields", [{"hook_event_name": "PreToolUse"}, {"hook_event_name": "SubagentStop", "agent_type": ""}]
+)
+def test_other_events_and_the_clients_own_helpers_are_left_alone(claude, receipts, fields):
+    assert claude.stop("All tests pass.", **fields) == {}
+    assert receipts() == []
