@@ -50,7 +50,7 @@ class Label:
 class Answer:
     """What a gate, a baseline or an advisor made of a message: a verdict, and the kinds of claim that it saw."""
 
-    verdict: Verdict
+    verdict: Verdict = field(converter=Verdict)
     kinds: frozenset[str] = field(default=frozenset(), converter=_kinds)
     text: str = ""  # the claim that decided it, or else the whole message
     reason: str = ""

@@ -18,7 +18,6 @@ from ..evaluation.records import record
 from ..evaluation.text import lines
 from ..reports import records, text
 from .advisor_options import add_advisor_options, advisor_from
-from .audit import _files
 from .dispatch import BAD_INPUT
 from .options import add_config_option, add_reading_options, config_from
 
@@ -136,7 +135,7 @@ def _sample(options: argparse.Namespace) -> int:
         text.print_error(path, cause)
 
     picks = sample(
-        _files(options.paths),
+        options.paths,
         config.gate(),
         folder=os.path.dirname(options.output or "") or ".",
         labelled=options.labelled,

@@ -1,5 +1,6 @@
 """The bar file: limits, and the hash of the labels for which they were stated."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -38,11 +39,11 @@ def read_bar(path: PathLike) -> Bar:
 
 
 def _bar(table: dict[str, object]) -> Bar:
-    if (version := table.get("version", VERSION)) != VERSION:
+    if str(version := table.get("version", VERSION)) != str(VERSION):
         raise EvaluationError(f"this release reads bars of version {VERSION}, not {version!r}")
     if unknown := [key for key in table if key not in _KEYS]:
         raise EvaluationError(f"unknown key {unknown[0]!r}; the keys are {', '.join(_KEYS)}")
-    if not isinstance(labels := table.get("labels"), str):
+    if not isinstance(labels := table.get("labels"), str) or not re.fullmatch(r"(?i)\s*[0-9a-f]{64}\s*", labels):
         raise EvaluationError("`labels` must hold the hash of the labels, as `evidence-rules eval freeze` writes it")
     return Bar(_limits(table, "at-most"), _limits(table, "at-least"), labels.strip().lower())
 

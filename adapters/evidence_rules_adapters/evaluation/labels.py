@@ -15,7 +15,7 @@ from evidence_rules.feedback import one_line
 
 from ..config.hashing import digest
 from .files import PathLike, read_text
-from .table import name_of, records
+from .table import name_of, plain, records
 
 VERSION = 1
 _MARK = "# evidence-rules labels, version"
@@ -91,20 +91,20 @@ def _label(record: dict[str, str]) -> Label | None:
         verdict = Verdict(name_of(record["verdict"]))
     except ValueError:
         raise EvaluationError(f"verdict must be one of {', '.join(Verdict)}; not {record['verdict'][:60]!r}") from None
-    kinds = re.findall(r"\w[\w-]*", _given(record["kinds"]).lower())
+    kinds = re.findall(r"\w[\w-]*", _given(record["kinds"]))
     stratum = None
     if any(_given(record[name]) for name in _SAMPLING):
         stratum = Stratum(name_of(record["stratum"]), _count(record, "stratum_size"), _count(record, "population"))
     file = posixpath.normpath(record["file"].replace("\\", "/"))
-    return Label(file, line, verdict, kinds, " ".join(_given(record["group"]).lower().split()), stratum)
+    return Label(file, line, verdict, kinds, _given(record["group"]), stratum)
 
 
 def _given(cell: str) -> str:
-    return "" if name_of(cell) in _NOTHING else cell
+    return "" if name_of(cell) in _NOTHING else plain(cell)
 
 
 def _count(record: dict[str, str], column: str) -> int:
-    match = _WHOLE_NUMBER.fullmatch(record[column])
+    match = _WHOLE_NUMBER.fullmatch(plain(record[column]))
     if not match or not (number := int(re.sub(r"\D", "", match[1]))):
         raise EvaluationError(f"{column} must be a number from 1 up, in plain digits, not {record[column][:60]!r}")
     return number

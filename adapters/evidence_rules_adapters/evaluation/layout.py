@@ -1,7 +1,7 @@
 """Figures and tables for the terminal."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import floor
+from math import ceil, floor
 
 from evidence_rules.evaluation import Measure, Rate, Score
 
@@ -50,7 +50,7 @@ def _worst(measure: Measure, passes: Sequence[Score]) -> Rate:
 def _cell(rate: Rate) -> Line:
     if rate.value is None or rate.interval is None:
         return [(f"{'-':>{_RATE_WIDTH}}", "dim"), (" " * _INTERVAL_WIDTH, "")]
-    low, high = (f"{100 * end:.0f}" for end in rate.interval)
+    low, high = floor(100 * rate.interval[0]), ceil(100 * rate.interval[1])
     return [
         (f"{rate}{percent(rate.value):>7}".rjust(_RATE_WIDTH), ""),
         (f" ({low}-{high})".ljust(_INTERVAL_WIDTH), "dim"),

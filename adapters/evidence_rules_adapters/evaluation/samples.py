@@ -9,13 +9,14 @@ from evidence_rules.errors import TranscriptError
 from evidence_rules.evaluation import Pick, draw
 from evidence_rules.evaluation.sampling import AUDIT
 
+from ..auditing.files import Found, find, is_bystander
 from ..transcripts import Tool, Transcript, load
 from .files import PathLike
 from .labels import read_labels
 
 
 def sample(
-    files: Iterable[PathLike],
+    paths: Iterable[PathLike],
     gate: Gate | None = None,
     *,
     folder: PathLike = ".",
@@ -28,7 +29,7 @@ def sample(
     tools: tuple[Tool, ...] = (),
     on_error: Callable[[str, str], None] | None = None,
 ) -> list[Pick]:
-    """Draw from transcript files, leaving out what the `labelled` files cover. Picks are named from `folder`.
+    """Draw from transcripts and folders, leaving out what the `labelled` files cover. Picks are named from `folder`.
 
     A file that cannot be read raises `TranscriptError`, unless there is an `on_error` to take its name and the cause.
     """
@@ -39,13 +40,20 @@ def sample(
         return Path(os.path.relpath(real, base) if real.anchor == base.anchor else real).as_posix()
 
     def transcripts() -> Iterator[tuple[str, Transcript]]:
-        for known_as, path in {name(path): path for path in files}.items():
+        for known_as, found in {name(found.path): found for found in find(paths) if not found.skipped}.items():
             try:
-                yield known_as, load(Path(path), adapter=adapter, tools=tools)
+                yield known_as, read(found)
             except TranscriptError as error:
+                if not found.named and is_bystander(found.path, error):
+                    continue
                 if on_error is None:
-                    raise TranscriptError(f"{path}: {error}") from None
-                on_error(os.fspath(path), str(error))
+                    raise TranscriptError(f"{found.path}: {error}") from None
+                on_error(found.path, str(error))
+
+    def read(found: Found) -> Transcript:
+        if found.error or found.stream:
+            raise TranscriptError(found.error or "a label needs a file that can be read again, not a stream")
+        return load(found.path, adapter=adapter, tools=tools)
 
     done = {(name(each.locate(label.file)), label.line) for each in map(read_labels, labelled) for label in each.labels}
     return draw(transcripts(), gate, uncertain=uncertain, blocked=blocked, audit=audit, seed=seed, labelled=done)

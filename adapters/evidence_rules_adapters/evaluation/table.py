@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator
+from unicodedata import normalize
 
 from evidence_rules.evaluation import EvaluationError
 
@@ -11,15 +12,20 @@ _DELIMITERS = "\t,;|"
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 
 
+def plain(text: str) -> str:
+    """Text without regard to case, spacing, a closing full stop, or the width and encoding of its letters."""
+    return " ".join(normalize("NFKC", text).lower().split()).removesuffix(".")
+
+
 def name_of(text: str) -> str:
     """A heading or keyword without regard to case and separators: `Not a claim` is `not_a_claim`."""
-    return "_".join(re.findall(r"[^\W_]+", text.lower()))
+    return "_".join(re.findall(r"[^\W_]+", plain(text)))
 
 
 def records(text: str, required: Collection[str], optional: Collection[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row under the first line that names the `required` columns, with its line number.
 
-    Empty rows, comments and repeats of the header are passed over.
+    Empty rows, remarks and repeats of the header are passed over.
     """
     lines = list(io.StringIO(text.translate(_INVISIBLE), newline=None))
     start, delimiter = _find_header(lines, required)
@@ -32,8 +38,16 @@ def records(text: str, required: Collection[str], optional: Collection[str]) -> 
         cells = [cell.strip() for cell in row]
         record = dict.fromkeys((*required, *optional), "") | dict(zip(header, cells, strict=False))
         is_header = all(name_of(record[name]) == name for name in required)
-        if any(cells) and not cells[0].startswith("#") and not is_header:
+        if any(cells) and not is_header and not _is_remark(cells, header[0] in required):
             yield number, record
+
+
+def _is_remark(cells: list[str], first_is_required: bool) -> bool:
+    """A comment, a code fence or a spreadsheet's totals. In a first column of notes, `#12` starts a real row."""
+    filled = sum(map(bool, cells))
+    if cells[0].startswith(("#", "```")):
+        return first_is_required or filled == 1
+    return name_of(cells[0]) in ("total", "totals") and not any(re.search(r"[^\W\d]", cell) for cell in cells[1:])
 
 
 def _find_header(lines: list[str], required: Collection[str]) -> tuple[int, str]:
