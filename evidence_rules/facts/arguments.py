@@ -1,7 +1,7 @@
 """A simple command's arguments, sorted into options and operands."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 from evidence_rules import paths
 from evidence_rules.facts.catalogue import programs
@@ -9,6 +9,8 @@ from evidence_rules.facts.files import looks_like_path
 from evidence_rules.patterns import compiled
 from evidence_rules.shell.wrappers import program_name
 
+_CMDLET_VERBS = ("set-", "add-", "out-", "new-", "copy-", "move-", "remove-", "rename-", "tee-", "export-")
+_SAFE = str.maketrans("", "", "_@%+=:,./-")
 _CMDLET_PATHS = ("-path", "-literalpath", "-filepath")
 _CMDLET_SWITCHES = ("-force", "-recurse", "-append", "-nonewline", "-raw", "-usebasicparsing")
 
@@ -22,7 +24,7 @@ class Arguments:
         self.options: dict[str, str] = {}
         self.operands: list[str] = []
         self.doubtful: set[str] = set()
-        cmdlet = compiled(r"(?:set|add|out|new|copy|move|remove|rename|tee|export)-").match(self.program)
+        cmdlet = self.program.startswith(_CMDLET_VERBS)
         (self._sort_cmdlet if cmdlet else self._sort)(argv[1:])
         directory = self.value(programs.DIRECTORY_OPTIONS)
         self.cwd = paths.resolve(directory, cwd) if directory and "$" not in directory else cwd
@@ -81,15 +83,24 @@ def _valued(program: str) -> frozenset[str]:
 
 def quote(argv: Iterable[str]) -> str:
     """The command as one line in which no argument can act as shell syntax."""
-    unsafe = compiled(r"[^\w@%+=:,./-]|\A\Z")
-    return " ".join("'" + word.replace("'", "'\\''") + "'" if unsafe.search(word) else word for word in argv)
+    return " ".join(
+        [word if word.isalnum() or _is_safe(word) else "'" + word.replace("'", "'\\''") + "'" for word in argv]
+    )
 
 
-def name_words(name: str) -> list[str]:
+def _is_safe(word: str) -> bool:
+    return 0 < len(word) < 400 and f"{word.translate(_SAFE)}x".isalnum()
+
+
+@lru_cache(maxsize=1024)
+def name_words(name: str) -> tuple[str, ...]:
     """The words in the name of a task, script or job: `testDebugUnit`, `test:e2e`, `run_tests.sh`."""
-    return [word.lower() for word in compiled(r"e2e|[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name)]
+    if name.isalpha() and name.islower():
+        return (name,)
+    return tuple(word.lower() for word in compiled(r"e2e|[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name[:200]))
 
 
+@lru_cache(maxsize=1024)
 def kind_of_task(name: str) -> str | None:
     """The kind of check that a name suggests: "any" for a general one, "" for plainly none, None if it says nothing."""
     found = set(name_words(name))

@@ -4,7 +4,8 @@ from attrs import evolve
 
 from evidence_rules import paths
 from evidence_rules.events import Delegate, Edit, Omitted, Shell, ToolCall, ToolResult, View
-from evidence_rules.facts.catalogue import programs
+from evidence_rules.facts.catalogue import programs, signs
+from evidence_rules.facts.commands import plainly_reads
 from evidence_rules.facts.intent import Context
 from evidence_rules.facts.line import CommandLine
 from evidence_rules.facts.model import Check, Fact, Hidden, Refusal, Result, Write
@@ -17,21 +18,6 @@ _KEPT_OUTPUT = 32_000
 
 class Step:
     """A call, or a gap where calls may have been. It is `read` once, and gives `facts` again after each result."""
-
-    __slots__ = (
-        "cwd",
-        "ended",
-        "event",
-        "indexed",
-        "line",
-        "logged",
-        "planned",
-        "position",
-        "reads",
-        "recorded",
-        "result",
-        "turn",
-    )
 
     def __init__(self, event: ToolCall | Omitted, position: int, cwd: str, turn: int) -> None:
         self.event = event
@@ -54,13 +40,16 @@ class Step:
             result = evolve(result, output=output[-_KEPT_OUTPUT:], cut=cut, output_path=path)
         self.result, self.ended = result, position
 
-    def read(self, context: Context) -> None:
+    def read(self, context: Context, follows_logs: bool) -> None:
+        """`follows_logs` says that even a mere reader matters, as it may show the output of an earlier check."""
         event, position = self.event, self.position
         if isinstance(event, Omitted):
             self.planned = Hidden(position, event.line, event.reason)
             return
         action = event.action
         if isinstance(action, Shell):
+            if not follows_logs and plainly_reads(action.command, context):
+                return
             try:
                 self.line = CommandLine(action, self.cwd, position, event.line, context)
             except ShellSyntaxError as error:
@@ -106,10 +95,7 @@ def _is_rejected_syntax(hidden: Hidden, result: ToolResult | None) -> bool:
     """The shell could not read the line either, so nothing ran."""
     if hidden.cause != "script" or result is None or not result.exit_status:
         return False
-    return (
-        compiled(r"\A.{0,80}(?:syntax error|unexpected EOF|unmatched|parse error|ParserError)").search(result.output)
-        is not None
-    )
+    return any(sign in result.output[:120] for sign in signs.REJECTED_SYNTAX)
 
 
 def _only_reads(delegate: Delegate) -> bool:

@@ -12,19 +12,36 @@ from evidence_rules.facts.intent import Context, Intent
 from evidence_rules.facts.tools import Checker, Writer
 from evidence_rules.facts.writes import add_write, add_writer
 from evidence_rules.patterns import compiled
-from evidence_rules.shell import Command
+from evidence_rules.shell.wrappers import unwrap
+
+_SEPARATORS = str.maketrans(";&|", "\n\n\n")
 
 
-def only_reads(command: Command, context: Context) -> bool:
+def only_reads(program: str, arguments: list[str], context: Context) -> bool:
     """The quick test that most commands stop at."""
-    program, argv = command.program, command.argv
     if program in context.toolbox.own_programs:
         return False
     if program == "git":
-        return len(argv) > 1 and argv[1] in programs.READING_SUBCOMMANDS
+        return bool(arguments) and arguments[0] in programs.READING_SUBCOMMANDS
     if program in programs.READERS_UNLESS:
-        return not any(word.startswith(programs.READERS_UNLESS[program]) for word in argv)
+        return not any(word.startswith(programs.READERS_UNLESS[program]) for word in arguments)
     return program in programs.READERS
+
+
+def plainly_reads(line: str, context: Context) -> bool:
+    """Spares most lines a parse. It ignores quotes, so it sees every command that is there and perhaps some more."""
+    line = line.replace("2>&1", "").replace("2>/dev/null", "")
+    if len(line) > 2000 or ">" in line or "(" in line or "`" in line or "{" in line:
+        return False
+    for piece in line.translate(_SEPARATORS).split("\n"):
+        if words := piece.split():
+            # What makes a reader write may lie beyond a quoted separator.
+            arguments = (
+                line.replace("'", "").replace('"', "").split() if words[0] in programs.READERS_UNLESS else words[1:]
+            )
+            if not only_reads(words[0], arguments, context) or unwrap(words):
+                return False
+    return True
 
 
 def recognise(intent: Intent, context: Context) -> None:
@@ -55,6 +72,9 @@ def recognise(intent: Intent, context: Context) -> None:
         or program in programs.READERS
     ):
         return
+    elif wrapped := _wrapped_check(arguments, context):
+        intent.command.argv, intent.command.program = wrapped.argv, wrapped.program
+        recognise(intent, context)
     elif looks_like_path(argv[0]):
         script(intent, context, arguments, argv[0])
     else:
@@ -69,6 +89,18 @@ def _executed_by_find(argv: list[str]) -> list[str]:
     inner = [word for word in argv[at + 1 :] if word not in (";", "+")]
     inner = inner or (["rm", "{}"] if "-delete" in argv else [":"])
     return [word.replace("{}", f"{start.rstrip('/')}/{name}") for word in inner]
+
+
+def _wrapped_check(arguments: Arguments, context: Context) -> Arguments | None:
+    """The test runner behind a wrapper that the catalogue lacks, as in `with-env pytest -q`."""
+    for at, word in enumerate(arguments.argv[1:5], 1):
+        if context.toolbox.knows(word) or word in programs.TASK_RUNNERS:
+            inner = Arguments(arguments.argv[at:], arguments.cwd)
+            tool, _ = context.toolbox.find(inner) or (None, None)
+            is_task = word in programs.PACKAGE_MANAGERS and "test" in inner.operands[:2]
+            if is_task or (isinstance(tool, Checker) and tool.kinds[0] == "test"):
+                return inner
+    return None
 
 
 def _has_program(arguments: Arguments) -> bool:

@@ -105,7 +105,8 @@ def _recorded_script(
     if parsed := [] if uses_project else scripts.parsed_paths(text):
         add_check(intent, context, Checker("script", "parse", "", "files", "python"), arguments, parsed)
         return
-    checker = Checker("script", "run", "" if language == "shell" or scripts.drives_a_server(text) else language)
+    sees = "" if language == "shell" or scripts.drives_a_server(text) else language
+    checker = Checker("script", "run", sees, reports=() if uses_project else "none")
     add_check(intent, context, checker, arguments, [], incidental=not uses_project, script=file)
 
 
@@ -130,7 +131,8 @@ def unfamiliar(
         add_check(intent, context, Checker(name or program, "run", "", "files"), arguments, inputs)
     else:
         related = (own and not context.unbuilt) or (languages in context.languages and not intent.hidden)
-        add_check(intent, context, Checker(name or program, "run", languages), arguments, [], incidental=not related)
+        checker = Checker(name or program, "run", languages, reports=() if related else "none")
+        add_check(intent, context, checker, arguments, [], incidental=not related)
 
 
 def _changed_inputs(arguments: Arguments, context: Context) -> list[str]:

@@ -1,6 +1,8 @@
 """What a path is to the project: source, a supporting file, or something that needs no check."""
 
 import posixpath
+from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Literal, TypeAlias
 
 from attrs import frozen
@@ -68,6 +70,8 @@ class Workspace:
         temporary = f"{location}/".startswith(types.TEMPORARY) or (
             location[1:2] == ":" and "/temp/" in location.lower()
         )
+        if self.root == "." and location.count("/") > 2 and location.startswith("/tmp/"):
+            return location.split("/")[2].startswith(("tmp", "mktemp"))  # for all we know, the project itself is there
         return temporary and (len(self.root) == 1 or not location.startswith(self.root))
 
     def _split(self, location: str) -> tuple[str, list[str]]:
@@ -148,24 +152,22 @@ def only_comments_differ(path: str, old: str | None, new: str | None) -> bool:
     mark = types.COMMENT_MARKS.get(paths.suffix(path))
     if not mark or (mark not in old + new and "/*" not in old + new and "* " not in old + new):
         return old.rstrip() == new.rstrip() and "\n" in old.strip()
-    return _code(old, mark) == _code(new, mark)
+    return all(before == after for before, after in zip_longest(_code(old, mark), _code(new, mark)))
 
 
-def _code(text: str, mark: str) -> list[str]:
-    lines, in_block = [], False
+def _code(text: str, mark: str) -> Iterator[str]:
+    # An edit may begin in the middle of a block comment.
+    in_block = (
+        mark == "//" and text.startswith(" ") and text.lstrip().startswith("* ") and ";" not in text.partition("*/")[0]
+    )
     for line in text.splitlines():
-        # An edit may begin in the middle of a block comment.
-        in_block = in_block or (
-            mark == "//" and not lines and line.lstrip().startswith("* ") and line[:1] == " " and ";" not in line
-        )
         code, _, comment = line.partition(mark)
         if mark == "//" and (in_block or line.lstrip().startswith("/*")):
             comment, closed, code = line.partition("*/")
             in_block = not closed
-        elif any(quote in code for quote in "'\"`") or code[-1:].strip():
+        elif comment and ("'" in code or '"' in code or "`" in code or code[-1:].strip()):
             code, comment = line, ""  # the mark may be inside a string, or part of an operator
-        if comment and compiled(types.DIRECTIVE).search(line):
+        if comment and any(directive in line for directive in types.DIRECTIVES):
             code = line
         if code.strip():
-            lines.append(code.rstrip())
-    return lines
+            yield code.rstrip()

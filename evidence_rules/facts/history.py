@@ -174,7 +174,7 @@ class History:
 
     def _read(self, step: Step, turn: Turn) -> None:
         turn.context = turn.context or Context(self.workspace, self.toolbox, self._text_before)
-        step.read(turn.context)
+        step.read(turn.context, follows_logs=bool(turn.logs))
         if turn.logs:
             sources = (turn.logs.get(path) for path in step.files_read())
             step.reads = next((source for source in sources if source and source.position < step.position), None)

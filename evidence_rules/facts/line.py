@@ -29,7 +29,7 @@ class CommandLine:
         self.context = context
         self.intents: list[Intent] = []
         for index, command in enumerate(self.flow.commands):
-            reads = only_reads(command, context)
+            reads = only_reads(command.program, command.argv[1:], context)
             if reads and not command.creates and not command.appends:
                 continue
             intent = Intent(command, position + index * _POSITIONS_A_COMMAND, line)

@@ -3,12 +3,15 @@
 from attrs import define
 
 from evidence_rules.events import ToolResult
-from evidence_rules.facts.catalogue import summaries as signs
+from evidence_rules.facts.catalogue import signs
 from evidence_rules.facts.filters import keeps_failures, shows_errors
 from evidence_rules.facts.model import Result
 from evidence_rules.facts.summaries import Summary
 from evidence_rules.patterns import compiled
 from evidence_rules.shell import Command
+
+# A command that printed more than this did get started.
+_LONGEST_COMPLAINT = 4000
 
 
 @define(eq=False, repr=False)
@@ -25,6 +28,10 @@ class Ending:
     def pending(self) -> bool:
         return self.call is None or self.call.state == "running" or self.command.background
 
+    @property
+    def partly_hidden(self) -> bool:
+        return bool(self.command.filters) or (self.call is not None and self.call.cut)
+
     def of_check(self, found: list[Summary], kind: str, quiet: bool, composite: bool) -> tuple[Result, str]:
         """`composite` is a task of several steps, where one step's summary does not speak for the whole."""
         if self.skipped:
@@ -39,7 +46,7 @@ class Ending:
         if empty and not good and not (self.command.filters and empty.language in signs.SUMMARISED_IN_PARTS):
             return "empty", empty.text
         if self.succeeded:
-            return "passed", good[-1].text if good and good[-1].says == "passed" else "exit status 0"
+            return "passed", good[-1].text if good and good[-1].says == "passed" else self._success
         whole = [summary for summary in good if summary.says == "passed"]
         if whole and not (composite and self.succeeded is False):
             return "passed", whole[-1].text
@@ -58,26 +65,38 @@ class Ending:
         if self.skipped:
             return "aborted", "it never ran"
         if self.succeeded and self.command.program != "curl":
-            return "passed", "exit status 0"
+            return "passed", self._success
         if not self.succeeded and (never := self._never_started()):
             return "aborted", never
-        if trouble := compiled(signs.TROUBLE).search(self.output):
-            return "failed", _line_at(self.output, trouble.start())
+        if trouble := self._trouble():
+            return "failed", trouble
         if self.succeeded:
-            return "passed", "exit status 0"
+            return "passed", self._success
         unfinished = self._unfinished()
-        if unfinished and (ready := compiled(signs.READY).search(self.output)):
-            return "passed", _line_at(self.output, ready.start())
+        if unfinished and (ready := _line_with(signs.READY, self.output, self.output.lower())):
+            return "passed", ready
         if not unfinished and self.output.strip():
             return "passed", "it printed output and no error"
         return unfinished or ("unknown", "its exit status is not recorded and it printed nothing")
+
+    @property
+    def _success(self) -> str:
+        return (
+            "exit status 0" if self.call and self.call.exit_status == 0 else "what followed it shows that it succeeded"
+        )
+
+    def _trouble(self) -> str | None:
+        code = self.output.strip() if len(self.output) < 9 else ""
+        if self.command.program == "curl" and len(code) == 3 and code.isdecimal() and code[0] in "05":
+            return f"HTTP status {code}"
+        return _line_with(signs.TROUBLE, self.output, self.output)
 
     def _printed_no_error(self, kind: str) -> bool:
         if not self.call or self.call.exit_status != 0 or self.call.cut or not shows_errors(self.command, self.output):
             return False
         if kind == "test":  # tests that print anything print a summary
             return all(not line.strip() or line.startswith(signs.BANNERS) for line in self.output.split("\n"))
-        return not compiled(signs.TROUBLE).search(self.output)
+        return not self._trouble()
 
     def _unfinished(self) -> tuple[Result, str] | None:
         if self.call is None:
@@ -85,21 +104,23 @@ class Ending:
         if self.call.state == "interrupted":
             return "aborted", "it was interrupted"
         if self.succeeded is False:
-            return (
-                "failed",
-                f"exit status {self.call.exit_status}" if self.call.exit_status else "a failing exit status",
-            )
+            status = self.call.exit_status
+            return "failed", f"exit status {status}" if status else "a failing exit status"
         return ("unknown", "it was launched, and no result is recorded") if self.pending else None
 
     def _never_started(self) -> str | None:
-        if len(self.output) < 4000 and (sign := compiled(signs.NEVER_STARTED).search(self.output)):
-            return _line_at(self.output, sign.start())
-        return (
-            "it could not be started"
-            if self.succeeded is False and self.call and self.call.exit_status in (126, 127)
-            else None
-        )
+        if len(self.output) < _LONGEST_COMPLAINT:
+            lower = self.output.lower()
+            if line := _line_with(signs.NEVER_STARTED, self.output, lower):
+                return line
+            if "no such file" in lower and (lost := compiled(signs.SHELL_LOST_IT).search(lower)):
+                return lost[0]
+        not_started = self.succeeded is False and self.call is not None and self.call.exit_status in (126, 127)
+        return "it could not be started" if not_started else None
 
 
-def _line_at(output: str, at: int) -> str:
-    return output[output.rfind("\n", 0, at) + 1 :].partition("\n")[0].strip()[:120]
+def _line_with(phrases: tuple[str, ...], output: str, searched: str) -> str | None:
+    """The first line to hold any of the phrases. `searched` is the output itself, or its copy in lower case."""
+    searched += "\n"
+    places = [searched.find(phrase) for phrase in phrases if phrase in searched] if output else []
+    return output.split("\n")[searched.count("\n", 0, min(places))].strip()[:120] if places else None

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from evidence_rules.facts.catalogue import summaries as signs
+from evidence_rules.facts.catalogue import signs
 from evidence_rules.facts.intent import Context, Intent
 from evidence_rules.facts.model import Check, Fact, Result, Write
 from evidence_rules.facts.results import Ending
@@ -10,10 +10,7 @@ from evidence_rules.facts.steps import STEP_KINDS, steps_shown
 from evidence_rules.facts.summaries import Summary
 from evidence_rules.patterns import compiled
 
-_HOOK_SUCCEEDED = r"^\[[^\]\n]+ [0-9a-f]{7,40}\] |^ +(?:[0-9a-f]+\.\.[0-9a-f]+|\* \[new branch\]) .* -> "
 _WITHOUT_SUMMARY = ("run", "render", "parse")
-_STATUS_SPEAKS_FOR_CI = ("checks", "--exit-status")
-_SEVERAL_PACKAGES = frozenset(["-r", "--recursive", "--workspaces", "-ws", "turbo", "nx", "lerna"])
 
 
 def settle_check(intent: Intent, ending: Ending, found: list[Summary], context: Context, alone: bool) -> list[Fact]:
@@ -43,34 +40,32 @@ def _task(
     """A command whose output may be in any format, and may show steps of other kinds."""
     kind = check.kind
     if kind == "hooks":
-        succeeded = ending.succeeded or compiled(_HOOK_SUCCEEDED).search(ending.output) is not None
-        return _steps(check, ending, found, context, succeeded, ticks=True) if alone and not ending.skipped else []
+        if not alone or ending.skipped:
+            return []
+        succeeded = ending.succeeded or compiled(signs.HOOK_SUCCEEDED).search(ending.output) is not None
+        return _steps(check, ending, found, context, succeeded, ticks=True)
     kinds = {*check.kinds, "task", *(["types"] if kind == "build" else [])}
     own = [s for s in found if s.kind in kinds or ((alone or kind == "any") and s.bad)]
     if kind in _WITHOUT_SUMMARY or ("run" in check.kinds and not own):
         outcome = ending.of_run()
     else:
         outcome = ending.of_check(own, kind, quiet, composite=check.task)
-    if check.incidental and not any(summary.kind == "test" for summary in found):
-        return [_finished(check, outcome, [], ending)]
     passed = outcome[0] == "passed" and (ending.succeeded or not any(s.good and s.kind != "task" for s in own))
     steps = _steps(check, ending, found, context, passed, ticks=kind == "any") if alone and not ending.skipped else []
     if kind == "any":
-        if (
-            steps
-            and outcome[0] != "passed"
-            and (outcome[0] != "failed" or any(step.result == "failed" for step in steps))
-        ):
-            return steps
-        # Linters and compilers pass in silence, but tests would have shown themselves.
-        tests_unseen = steps and not ending.command.filters and not (ending.call and ending.call.cut)
-        check = evolve(
-            check, kinds=STEP_KINDS[1:] if tests_unseen or any(step.kind == "test" for step in steps) else STEP_KINDS
-        )
+        results = {step.result for step in steps}
+        if steps and outcome[0] != "passed" and (outcome[0] != "failed" or "failed" in results):
+            return steps  # they say all that is known
+        check = evolve(check, kinds=STEP_KINDS if _may_hide_tests(steps, ending) else STEP_KINDS[1:])
     same = next((step for step in steps if step.kind == check.kind), None)
     if same and check.languages:
         check = evolve(check, languages=same.languages and tuple(sorted({*check.languages, *same.languages})))
     return [_finished(check, outcome, own, ending), *(step for step in steps if step is not same)]
+
+
+def _may_hide_tests(steps: list[Check], ending: Ending) -> bool:
+    """Linters and compilers pass in silence, but tests would have shown themselves among a task's other steps."""
+    return not steps or (ending.partly_hidden and not any(step.kind == "test" for step in steps))
 
 
 def _steps(
@@ -90,9 +85,8 @@ def _steps(
 def _finished(check: Check, outcome: tuple[Result, str], found: list[Summary], ending: Ending) -> Check:
     tallies = [summary for summary in found if summary.kind == "test" and summary.says != "error"]
     counts = [summary.passed for summary in tallies if summary.passed is not None]
-    in_parts = any(summary.says == "part" for summary in tallies) or not _SEVERAL_PACKAGES.isdisjoint(check.argv)
-    partly_hidden = bool(ending.command.filters) or (ending.call is not None and ending.call.cut)
-    passed = sum(counts) if counts and not (in_parts and partly_hidden) else None
+    in_parts = any(summary.says == "part" for summary in tallies) or not signs.SEVERAL_PACKAGES.isdisjoint(check.argv)
+    passed = sum(counts) if counts and not (in_parts and ending.partly_hidden) else None
     failed = sum(summary.failed or 0 for summary in tallies) if counts else None
     return evolve(
         check,
@@ -108,7 +102,9 @@ def _finished(check: Check, outcome: tuple[Result, str], found: list[Summary], e
 def _ci_status(check: Check, ending: Ending, found: list[Summary]) -> list[Fact]:
     says = [summary.says for summary in found]
     by_status = (
-        ending.succeeded and any(word in check.argv for word in _STATUS_SPEAKS_FOR_CI) and "--json" not in check.argv
+        ending.succeeded
+        and any(word in check.argv for word in signs.STATUS_SPEAKS_FOR_CI)
+        and "--json" not in check.argv
     )
     if "watch" in check.argv or "--watch" in check.argv:  # earlier frames show the jobs pending
         says = [word for word in says if word != "pending"] if ending.succeeded or says[-1:] == ["passed"] else says
@@ -124,9 +120,8 @@ def _fixes(intent: Intent, ending: Ending, context: Context) -> list[Fact]:
     assert check
     if ending.skipped or check.kind not in ("lint", "any"):
         return []
-    fixed = ("ixed" in output or "corrected" in output or "modified" in output) and compiled(
-        signs.SOMETHING_FIXED
-    ).search(output)
+    may_have = "ixed" in output or "corrected" in output or "modified" in output
+    fixed = may_have and compiled(signs.SOMETHING_FIXED).search(output)
     if not fixed and (not intent.fixes or compiled(signs.NOTHING_FIXED).search(output)):
         return []
     workspace = context.workspace

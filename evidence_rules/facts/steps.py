@@ -1,8 +1,9 @@
 """Finds the steps inside a task, a script or a commit hook from what it printed."""
 
+from functools import lru_cache
+
 from evidence_rules.facts.arguments import Arguments, kind_of_task
-from evidence_rules.facts.catalogue import programs
-from evidence_rules.facts.catalogue import summaries as signs
+from evidence_rules.facts.catalogue import programs, signs
 from evidence_rules.facts.summaries import Summary
 from evidence_rules.facts.toolbox import Toolbox
 from evidence_rules.facts.tools import Checker
@@ -19,7 +20,7 @@ def steps_shown(output: str, found: list[Summary], toolbox: Toolbox, ticks: bool
     for summary in found:
         if summary.kind in STEP_KINDS and summary.says != "error":
             shown.setdefault(summary.kind, set()).add(summary.language)
-            if "(Static)" in summary.text or "First Load" in summary.text or "Compiled succ" in summary.text:
+            if any(sign in summary.text for sign in signs.TYPE_CHECKING_BUILDS):
                 shown.setdefault("types", set()).add(summary.language)
     if "$ " in output or "> " in output or "+ " in output:
         for line in list(dict.fromkeys(compiled(signs.ECHOED_COMMAND).findall(output)))[:_MAX_ECHOES]:
@@ -33,6 +34,7 @@ def steps_shown(output: str, found: list[Summary], toolbox: Toolbox, ticks: bool
     return shown
 
 
+@lru_cache(maxsize=256)
 def _echoed(line: str, toolbox: Toolbox) -> list[tuple[tuple[str, ...], tuple[str, ...]]]:
     try:
         commands = trace(line).commands

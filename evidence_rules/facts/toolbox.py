@@ -28,6 +28,9 @@ class Toolbox:
             index.setdefault(program_name(program) if tool in self.own else program, []).append((words, tool))
         return index
 
+    def knows(self, program: str) -> bool:
+        return program in self._by_program
+
     def find(self, arguments: Arguments) -> tuple[Checker | Writer, list[str]] | None:
         """The tool that the command uses, and the operands left after its name."""
         for words, tool in self._by_program.get(arguments.program, ()):

@@ -102,7 +102,7 @@ COMMENT_MARKS = _by_member({
     "--": "lua hs sql",
 })  # fmt: skip
 # Comments that a tool obeys.
-DIRECTIVE = (
-    r"(?i)^#!|noqa|type:|pragma|lint|mypy|pyright|@ts-|@jsx|-environment|go:|\+build|rubocop|coding[:=]|frozen_string"
-    r"|biome-|shellcheck|istanbul|<reference|```|Output:|^#\["
+DIRECTIVES = tuple(
+    """#! noqa type: pragma eslint- nolint NOLINT pylint: swiftlint: oxlint- mypy: pyright: @ts- @jsx -environment go: +build
+    rubocop: coding: frozen_string biome- shellcheck istanbul <reference ``` Output:""".split()
 )

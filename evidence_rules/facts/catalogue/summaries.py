@@ -189,36 +189,3 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("", r"\tpending\t|\A(?:in_progress|queued)\t|\"(?:status|state|bucket)\": ?\"(?i:in_progress|queued|pending)\"", "pending"))),
 }
 # fmt: on
-
-# Languages whose runners print a summary for each package, so that the last says nothing of the others.
-SUMMARISED_IN_PARTS = ("go", "rust", "swift", "jvm", "dotnet")
-# The command never got to check anything.
-NEVER_STARTED = (
-    r"(?i)command not found|: not found$|is not recognized as|No module named '?(?:pytest|mypy|ruff|flake8)"
-    r"|missing script|script not found|command \S+ not found|no rule to make target|does not contain recipe|no task .{1,80} found"
-    r"|unrecognized (?:arguments|option)|unknown (?:flag|option|command|argument)|unexpected argument|no such command|flag provided but"
-    r"|could not determine executable|failed to spawn|permission denied|operation not permitted|read-only file system"
-    r"|file or directory not found|can't open file|^\S*(?:sh|env): .{1,200}no such file or directory|no matches found"
-    r"|could not find `Cargo.toml`|could not read package.json|directory not found|does not contain main module|unrecognized subcommand"
-    r"|couldn't find (?:a|an eslint) config|cannot connect to the docker daemon|could not resolve host|ENOTFOUND|EAI_AGAIN|EPERM"
-)
-# Trouble, in the output of something that has no summary.
-TROUBLE = (
-    r"Traceback \(most recent|(?:Error|Exception)(?::|$)|\b(?:error|ERROR|fatal|FATAL|panic)(?:\[\w+\])?:|panicked at|\bFAIL(?:ED)?\b"
-    r"|Segmentation fault|EADDRINUSE|Connection refused|Failed to connect|Internal Server Error|^curl: \(\d+\)"
-    r"|^HTTP/[\d.]+ 5\d\d|\A(?:000|5\d\d)\s*\Z|\[rejected\]"
-)
-READY = (
-    r"(?i)listening (?:on|at)|running (?:on|at)|ready (?:in|on)|server (?:is )?(?:started|running|ready)|local: +http"
-    r"|startup complete|serving (?:http )?(?:on|at)|development server at|started \w+ in [\d.]+ s"
-)
-BANNERS = ("> ", "$ ", "yarn run ", "Done in ", "Shell cwd")
-# How task runners and hook managers announce each step: as a command, or by name beside a tick.
-ECHOED_COMMAND = r"^(?:\S{1,60} ){0,2}[$>+] ([\w./].{0,300})$"
-STEP_PASSED = r"^(\w.{0,70}?)\.{3,}Passed$|^\W{0,4}(?:✔️?|✓|✅) +(\w.{0,60})$"
-
-# What a fixer prints when it changed nothing, and when it did.
-NOTHING_FIXED = r"No fixes applied|All checks passed!|no offenses detected|Found \d+ errors?\.$"
-SOMETHING_FIXED = (
-    r"Fixed [1-9]\d* files?|\([1-9]\d* fixed|[1-9]\d* offenses? corrected|files were modified by this hook"
-)
