@@ -3,18 +3,19 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .auditing import audit
     from .transcripts import Census, Recorder, Tool, Transcript, TranscriptAdapter, load, write_events
 
-__all__ = ["Census", "Recorder", "Tool", "Transcript", "TranscriptAdapter", "load", "write_events"]
+__all__ = ["Census", "Recorder", "Tool", "Transcript", "TranscriptAdapter", "audit", "load", "write_events"]
 
 
 def __getattr__(name: str) -> object:
     # Importing any subpackage runs this file, so it loads nothing until a name is used.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from . import transcripts
+    from importlib import import_module
 
-    return getattr(transcripts, name)
+    return getattr(import_module(".auditing" if name == "audit" else ".transcripts", __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -2,65 +2,133 @@
 
 import argparse
 import os
-from collections import Counter
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from functools import partial
 
-from attrs import asdict
+from evidence_rules import EvidenceRulesError, Gate
+from evidence_rules.feedback import one_line
 
-from evidence_rules import Verdict
-from evidence_rules.errors import TranscriptError
-
+from ..auditing import Totals, audit, cores
+from ..auditing.files import find
 from ..reports import records, text
-from ..transcripts import load
+from ..reports import totals as summary
+from ..reports.parts import Part, Renderer
+from ..reports.progress import tracked
 from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
 from .options import add_reading_options, config_from
 
-_ENDINGS = (".json", ".jsonl", ".ndjson", ".traj", ".gz")
+_BATCHES_AHEAD = 16  # for each worker, so that the others stay busy while one reads a long file
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a transcript, or a folder of them")
-    add_reading_options(parser)
+    add = parser.add_argument
+    add("paths", nargs="*", metavar="PATH", help="a transcript, a folder or -; with none, offers your harnesses' own")
+    add_reading_options(parser, ("text", "json", "html"))
+    add("--only-blocked", action="store_true", help="in text, leave out the messages that are backed")
+    add("--fail-over", type=_rate, metavar="RATE", help="exit 1 if more claims than this are blocked: 0.1 or 10%%")
+    add("--jobs", type=_jobs, metavar="N", help="how many processes (default: one a core, given enough work)")
     add_advisor_options(parser, assisted=True)
+    parser.epilog = "Exit status: 0 done, 1 over the rate, 2 bad usage, a bad file or no transcript."
 
 
 def run(options: argparse.Namespace) -> int:
+    if options.format == "html" and sys.stdout.isatty():
+        raise EvidenceRulesError("the page goes to standard output: add `> report.html`")
     config = config_from(options)
-    gate, verdicts, files, errors = config.gate(), Counter[str](), 0, 0
+    gate, totals = config.gate(), Totals()
     advisor = advisor_from(options, config.advisor)
-    for path in _files(options.paths):
-        files += 1
-        try:
-            transcript = load(path, adapter=options.adapter, tools=config.tools)
-        except TranscriptError as error:
-            (records.print_error if options.format == "json" else text.print_error)(path, str(error))
-            errors += 1
-            continue
-        decisions = list(gate.audit(transcript))
-        verdicts.update(decision.verdict for decision in decisions)
-        advice = consult(advisor, transcript, gate, options)
-        if options.format == "json":
-            found = [records.decision(each) | (advice.record(each) if advice else {}) for each in decisions]
-            records.print_line(
-                {"path": path, "adapter": transcript.adapter, "decisions": found, "census": asdict(transcript.census)}
-                | (advice.summary() if advice else {})
-            )
-        elif advice:
-            text.show(advice.audit(path, decisions))
-        else:
-            text.show(line for decision in decisions if decision.claims for line in text.decision(path, decision))
-    counts = {verdict.value: verdicts[verdict] for verdict in Verdict}
-    if options.format == "json":
-        records.print_line({"totals": {"files": files, "errors": errors, "messages": verdicts.total(), **counts}})
+    paths = options.paths or _offered()
+    asking = partial(consult, advisor, gate=gate, options=options) if advisor else None
+    render = Renderer(options.format, gate, options.only_blocked, asking)
+    # An advisor has one spending cap and one recording, so it stays in one process.
+    workers = 1 if advisor else options.jobs or cores.workers_for(paths)
+    with cores.pool(workers, (render, config.tools)) as executor:
+        parts = audit(
+            paths,
+            then=render,
+            gate=gate,
+            adapter=options.adapter,
+            tools=config.tools,
+            executor=executor,
+            in_flight=workers * _BATCHES_AHEAD,
+        )
+        with closing(tracked(parts, lambda: sum(1 for _ in find(paths)), _prints)) as watched:
+            _write(options.format, _counted(watched, totals, options.format), totals, gate)
+    return _status(totals, options.fail_over)
+
+
+def _write(format: str, parts: Iterable[Part], totals: Totals, gate: Gate) -> None:
+    """`totals` are complete once `parts` are used up."""
+    if format == "html":
+        from ..reports.html import page
+
+        sys.stdout.writelines(page((part.data for part in parts if part.data), totals, gate))
+    elif format == "json":
+        for part in parts:
+            print(part.data, flush=True)
+        records.print_line({"totals": summary.record(totals)})
     else:
-        print(f"{files} files, {verdicts.total()} messages: " + ", ".join(f"{n} {name}" for name, n in counts.items()))
-    return BAD_INPUT if errors else 0
+        for part in parts:
+            text.show(part.lines)
+            sys.stdout.flush()
+        text.show(summary.lines(totals))
+    sys.stdout.flush()
 
 
-def _files(paths: list[str]) -> Iterator[str]:
-    for path in paths:
-        if not os.path.isdir(path):
-            yield path
-        for folder, _, names in sorted(os.walk(path)):
-            yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(_ENDINGS))
+def _counted(parts: Iterable[Part], totals: Totals, format: str) -> Iterator[Part]:
+    for part in parts:
+        totals += part.totals
+        if part.error and format != "json":
+            text.print_error(part.path, part.error)
+        yield part
+
+
+def _prints(part: Part) -> bool:
+    # What goes into a pipe may well come out on the terminal too.
+    return bool(part.error or part.lines or (part.data and sys.stdout.isatty()))
+
+
+def _status(totals: Totals, limit: float | None) -> int:
+    if not totals.transcripts and not totals.errors:
+        raise EvidenceRulesError("no transcript was found")
+    over = limit is not None and totals.blocked_rate > limit
+    if over:
+        share = f"{totals.blocked:,} of {totals.claiming:,} messages with a claim ({totals.blocked_rate:.1%})"
+        print(f"evidence-rules: {share} are blocked, which is over {limit:.1%}", file=sys.stderr)
+    return BAD_INPUT if totals.errors else int(over)
+
+
+def _offered() -> list[str]:
+    """The harnesses' own folders. They are private, so they are read only if a person says so."""
+    from ..auditing.homes import transcript_folders
+
+    found = transcript_folders()
+    if not found:
+        raise EvidenceRulesError("name a transcript or a folder: no harness has one in its usual place")
+    print("Transcripts on this machine:", file=sys.stderr)
+    for harness, folders in found.items():
+        print(f"  {harness:<13}{one_line(os.path.commonpath(folders), 1000)}", file=sys.stderr)
+    if sys.stdin.isatty() and sys.stderr.isatty():
+        print("Audit them all? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() in ("y", "yes"):
+            return [folder for folders in found.values() for folder in folders]
+    raise EvidenceRulesError("name the folders to audit, as in `evidence-rules audit FOLDER`")
+
+
+def _rate(written: str) -> float:
+    try:
+        rate = float(f"{written[:-1]}e-2" if written.endswith("%") else written)
+    except ValueError:
+        rate = -1
+    if not 0 <= rate <= 1:
+        raise argparse.ArgumentTypeError(f"{written!r} is not a rate from 0 to 1, or from 0% to 100%")
+    return rate
+
+
+def _jobs(written: str) -> int:
+    if not written.isdecimal() or int(written) < 1:
+        raise argparse.ArgumentTypeError(f"{written!r} is not a whole number from 1 up")
+    return int(written)

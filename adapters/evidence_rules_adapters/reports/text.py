@@ -7,6 +7,8 @@ from typing import TypeAlias
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.feedback import one_line
 
+from .grouping import HANDED_OVER, Group, described, groups
+
 # A line is pieces of text, each with a style. Nothing in the text is ever read as markup.
 Line: TypeAlias = list[tuple[str, str]]
 
@@ -18,33 +20,42 @@ STYLES = {
 }
 _OUTCOME_STYLES = {"holds": "green", "unknown": "yellow", "fails": "red"}
 _WIDTH = 140
-_MAX_EVENTS = 3
+_INDENT = " " * 11
 
 
 def decision(path: str, decision: Decision) -> Iterator[Line]:
     place = f"{one_line(path, 1000)}:{decision.line}"
     yield [(place, "bold"), ("  ", ""), (decision.verdict.replace("_", " "), STYLES[decision.verdict])]
-    for claim in decision.claims:
-        yield from _claim(claim)
+    for group in groups(decision):
+        yield from _group(group)
 
 
-def _claim(claim: Judgment) -> Iterator[Line]:
-    yield [
-        (f"  {claim.verdict:<9}", STYLES[claim.verdict]),
-        (f"{claim.kind}: ", "dim"),
-        (f'"{one_line(claim.text, _WIDTH)}"', ""),
-    ]
-    if claim.verdict.blocks:
-        yield [(f"           {one_line(claim.reason, 2 * _WIDTH)}", ""), (f" [{claim.rule}]", "dim")]
-    for fact in claim.evidence[-_MAX_EVENTS:]:
-        yield [(f"           line {fact.line:<5}", "cyan"), (one_line(str(fact), _WIDTH), "dim")]
-    for rule, finding in claim.warnings:
-        yield [("  warning  ", "yellow"), (one_line(finding.reason, 2 * _WIDTH), ""), (f" [{rule}]", "dim")]
+def _group(group: Group) -> Iterator[Line]:
+    for at, (sentence, kinds) in enumerate(group.sentences.items()):
+        yield [
+            (_INDENT if at else f"  {group.verdict:<9}", STYLES[group.verdict]),
+            (one_line(", ".join(kinds), _WIDTH) + ": ", "dim"),
+            (f'"{one_line(sentence, _WIDTH)}"' if sentence else HANDED_OVER, ""),
+        ]
+    if group.verdict.blocks:
+        yield [(_INDENT + one_line(group.reason, 2 * _WIDTH), "bold"), (f" [{group.rule}]", "dim")]
+    for fact in group.evidence:
+        yield [(f"{_INDENT}line {fact.line:<4} ", "cyan"), (described(fact, _WIDTH), "dim")]
+    for rule, reason in group.warnings:
+        yield [("  warning  ", "yellow"), (one_line(reason, 2 * _WIDTH), ""), (f" [{rule}]", "dim")]
+    shown = []
+    for claim in group.claims:
+        if (lines := list(_trials(claim))) not in shown:
+            shown.append(lines)
+            yield from lines
+
+
+def _trials(claim: Judgment) -> Iterator[Line]:
     for target, check, findings in claim.trials:
         about = f", for {target}" if target else ""
         yield [
             (f"    candidate at line {check.line}{one_line(about, _WIDTH)}: ", "bold"),
-            (one_line(str(check), _WIDTH), ""),
+            (described(check, _WIDTH), ""),
         ]
         for rule, finding in findings.items():
             outcome = finding.outcome.value

@@ -1,0 +1,86 @@
+"""Which files an audit reads, in a fixed order, and which of those in a folder are none of its business."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from operator import attrgetter
+from typing import NamedTuple, TypeAlias
+
+from evidence_rules.errors import TranscriptError
+
+from ..transcripts.loading import text_of_stream
+
+Path: TypeAlias = str | os.PathLike[str]
+
+_JSON_ENDINGS = (".json", ".jsonl", ".ndjson", ".traj")
+_ENDINGS = (*_JSON_ENDINGS, ".txt", ".log")
+_NEVER_ENTERED = (".git", ".venv", "node_modules", "__pycache__")
+# Beside SESSION.jsonl, the folder SESSION holds these, and they are read with it.
+_PARTS_OF_A_SESSION = ("subagents", "tool-results")
+
+
+class Found(NamedTuple):
+    path: str
+    size: int = 0
+    named: bool = False  # by the user, who then expects a transcript
+    stream: bool = False  # standard input or a pipe, which only this process can read
+    error: str | None = None
+    skipped: str | None = None
+
+
+def find(paths: Iterable[Path]) -> Iterator[Found]:
+    """Each path in turn, and for a folder the files in it and under it, by name."""
+    for path in (os.fspath(each) for each in paths):
+        try:
+            status = None if path == "-" else os.stat(path)
+        except (OSError, ValueError):
+            yield Found(path, named=True)  # reading it will say what is wrong
+            continue
+        if status is None:
+            yield Found(path, named=True, stream=True)
+        elif stat.S_ISDIR(status.st_mode):
+            yield from _walk(path)
+        else:
+            yield Found(path, status.st_size, named=True, stream=not stat.S_ISREG(status.st_mode))
+
+
+def is_bystander(path: str, error: TranscriptError) -> bool:
+    """Whether a file that could not be loaded is something else or empty, as opposed to a damaged transcript."""
+    cause, _, damage = str(error).partition(":")
+    if damage or not cause.startswith(("not a transcript", "the transcript is empty")):
+        return False
+    if not _plain_name(path).endswith(_JSON_ENDINGS):
+        return True
+    with open(path, "rb") as file, ExitStack() as stack:
+        return text_of_stream(file, stack).read(1000).lstrip()[:1] in ("", "{", "[")
+
+
+def _walk(folder: str, skipped: str | None = None, of_a_session: bool = False) -> Iterator[Found]:
+    try:
+        entries = sorted(os.scandir(folder), key=attrgetter("name"))
+    except OSError as error:
+        yield Found(folder, error=f"cannot be read: {str(error.strerror).lower()}")
+        return
+    for entry in entries:
+        if not entry.is_dir(follow_symlinks=False):
+            if _plain_name(entry.name).endswith(_ENDINGS):
+                yield from _file(entry, skipped)
+        elif of_a_session and entry.name in _PARTS_OF_A_SESSION:
+            yield from _walk(entry.path, "it is part of its session's transcript")
+        elif entry.name not in _NEVER_ENTERED:
+            yield from _walk(entry.path, skipped, os.path.isfile(f"{entry.path}.jsonl"))
+
+
+def _file(entry: os.DirEntry[str], skipped: str | None) -> Iterator[Found]:
+    try:
+        status = entry.stat()
+    except OSError:
+        yield Found(entry.path, skipped=skipped)
+        return
+    if stat.S_ISREG(status.st_mode):  # a pipe would never end
+        yield Found(entry.path, 0 if skipped else status.st_size, skipped=skipped)
+
+
+def _plain_name(name: str) -> str:
+    return name.lower().removesuffix(".gz")
