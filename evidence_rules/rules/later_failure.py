@@ -1,3 +1,5 @@
+from attrs import evolve
+
 from evidence_rules.facts.history import UNRESOLVED
 from evidence_rules.facts.model import Check, Write
 from evidence_rules.rules.case import Case
@@ -33,19 +35,23 @@ def later_failure(case: Case) -> Finding:
         write = _write_since(case, other)
         if write and case.outdates(write, candidate):
             break  # this one, and all before it, are older than the last write
-        if write or _passed_since(case, other) or _disclosed(case, other):
+        if write or _rerun(case, other, "passed") or _disclosed(case, other):
             continue
         if other.result == "unknown":
             finding &= Finding.unknown(f"{other.command} may have failed: {other.detail}", other)
         elif hidden := case.since(other).is_complete().evidence:
             finding &= Finding.unknown(f"{other.command} failed, and hidden work followed", other, *hidden)
+        elif rerun := _rerun(case, other, "unknown"):
+            finding &= Finding.unknown(f"{other.command} failed, and {rerun.command} may not have passed", other, rerun)
         else:
             return Finding.fails(f"{other.command} failed and has not passed since: {other.detail}", other)
     return finding
 
 
 def _write_since(case: Case, check: Check) -> Write | None:
-    return case.since(case.start_of(check)).latest(Write, lambda write: case.outdates(write, check))
+    """The cause of a failure may lie anywhere in its project, whichever files the check named."""
+    views = (check, evolve(check, files=())) if check.files else (check,)
+    return case.since(case.start_of(check)).latest(Write, lambda write: any(case.outdates(write, v) for v in views))
 
 
 def _bears(case: Case, other: Check) -> bool:
@@ -66,13 +72,12 @@ def _bears(case: Case, other: Check) -> bool:
     return candidate.hidden or other.scope == candidate.scope
 
 
-def _passed_since(case: Case, failure: Check) -> bool:
+def _rerun(case: Case, failure: Check, result: str) -> Check | None:
     # Code that runs has compiled.
     kinds = (failure.kind, "test") if failure.kind == "build" else (failure.kind,)
     later = (check for kind in kinds for check in case.history.newest_first(kind, failure.position + 1))
-    return any(
-        check.result == "passed" and _same_tool(check, failure) and _ran_as_much(check, failure) for check in later
-    )
+    reruns = (check for check in later if check.result == result and _same_tool(check, failure))
+    return next((check for check in reruns if _ran_as_much(check, failure)), None)
 
 
 def _same_tool(check: Check, failure: Check) -> bool:

@@ -12,7 +12,7 @@ from evidence_rules.rules.rule import Rule
 from evidence_rules.rules.target_identity import target_identity
 
 # The order in which findings are reported: first whether a check is relevant, then whether it is sound.
-_BUILT_IN = (check_kind, target_identity, omitted_regions, latest_write, explicit_success, later_failure)
+_BUILT_IN = (check_kind, omitted_regions, target_identity, latest_write, explicit_success, later_failure)
 _RANK = {rule.id: rank for rank, rule in enumerate(_BUILT_IN)}
 
 

@@ -52,7 +52,7 @@ def _rides_along(case: Case, file: File) -> bool:
 def _concerns_the_work(case: Case) -> Finding:
     if case.claim.targets or case.named:
         return Finding.holds()
-    finding = Finding.holds()
+    finding = case.since_check.is_complete()  # with no change in sight, the work itself may be hidden
     for write in case.changes():
         finding = _covers(case, write.file)
         if not finding.reason:

@@ -69,6 +69,7 @@ def hiding_never_flips(probe: Probe, story: Story) -> None:
         return
     last_check = _last_check(probe, events)
     before = {_question(answer): answer.finding.outcome for answer in answers}
+    rejected = {_question(answer) for answer in answers if Outcome.FAILS in answer.others}
     for at, step in enumerate(story[:-1]):
         for hidden, stand_in in _hidings(events, step):
             after, new_answers = probe.ask(hidden)
@@ -79,7 +80,9 @@ def hiding_never_flips(probe: Probe, story: Story) -> None:
             for answer in new_answers if step.verb != "user" else ():
                 follows = step.line > answer.check.line if answer.check else step.line >= last_check
                 old, new = before.get(_question(answer)), answer.finding.outcome
-                if follows and old is not None and new is not old and new is not Outcome.UNKNOWN:
+                # A new objection does no harm to a candidate that other rules had already turned down.
+                harmless = new is Outcome.FAILS and _question(answer) in rejected
+                if follows and old is not None and new not in (old, Outcome.UNKNOWN) and not harmless:
                     problem = f"its finding goes from {old} to {new}"
             if problem:
                 what = "the result of " * (len(stand_in) > 1) + f"`{step.verb} {step.text}`"
