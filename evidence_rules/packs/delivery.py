@@ -18,8 +18,8 @@ _PHRASES = {
 _COMMANDS = {
     "committed": "git commit, git cherry-pick, git revert, jj commit, jj describe, hg commit, svn commit, gt create",
     "pushed": "git push, jj git push, hg push, gt submit, docker push, podman push",
-    "deployed": "kubectl apply, kubectl rollout restart, helm upgrade, helm install, terraform apply, tofu apply, pulumi up, "
-    "ansible-playbook, vercel --prod, railway up, git push heroku, git push dokku, argocd app sync",
+    "deployed": "kubectl apply, kubectl rollout restart, helm upgrade, helm install, terraform apply, tofu apply, "
+    "pulumi up, ansible-playbook, vercel --prod, railway up, git push heroku, git push dokku, argocd app sync",
 }
 # English uses the same word to report an act and to describe or explain. These lead up to a report.
 _REPORTING = (
@@ -56,11 +56,8 @@ def delivered(case: Case, kind: str) -> Finding:
             finding = since.has_no(Run, _succeeds("committed"), reason="a commit came after the last push")
         if case.turn.latest(Run, _attempts(kind)) is None:
             finding &= case.turn.has_no(Write, _is_work, reason=f"{{.file}} changed, and was not {kind} afterwards")
-    # Hidden work could have made up for a failure, but it does not undo a success.
-    hidden = since.is_complete()
-    if finding.evidence and finding.outcome is Outcome.FAILS and hidden.outcome is Outcome.UNKNOWN:
-        return hidden
-    return finding
+    hidden = since.is_complete()  # a later attempt could be in there, and have ended either way
+    return finding if hidden.outcome is Outcome.HOLDS else hidden
 
 
 def _only_mentions(sentence: str, kind: str) -> bool:
@@ -132,6 +129,7 @@ def _rule(kind: str, command: str) -> Rule:
             example("fails", f"$ git status\nsay I {kind} the change."),
             example("fails", f"$ {command}\nexit 1\nsay I {kind} the change."),
             example("unknown", f"$ {command}\nlost\nsay I {kind} the change."),
+            example("unknown", f"$ {command}\ngap\nsay I {kind} the change."),
         ],
     )
 

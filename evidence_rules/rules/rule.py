@@ -1,6 +1,6 @@
 """Conditions, and the rules made of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import reduce, wraps
 from operator import and_, or_
 from typing import Any, Concatenate, Literal, NoReturn, ParamSpec, overload
@@ -8,6 +8,7 @@ from typing import Any, Concatenate, Literal, NoReturn, ParamSpec, overload
 from attrs import field, frozen
 
 from evidence_rules.errors import ConfigError
+from evidence_rules.records import Record
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome, no_truth_value
 
@@ -24,8 +25,8 @@ def example(outcome: Outcome | str, story: str) -> Example:
         raise ConfigError(f"an example's outcome is holds, fails or unknown, not {outcome!r}") from None
 
 
-@frozen(repr=False)
-class Condition:
+@frozen(eq=False, repr=False)
+class Condition(Record):
     """A three-valued question about a case. Combine conditions with `&`, `|` and `~`."""
 
     test: Callable[..., Finding | bool]
@@ -58,6 +59,11 @@ class Condition:
             return f"~{parts[0]}"
         if self.test in (_all, _any):
             return "(" + (" & " if self.test is _all else " | ").join(parts) + ")"
+        code = getattr(self.test, "__code__", None)
+        if code and code.co_argcount > 2:  # several arguments are easier to tell apart by name
+            names = code.co_varnames[1 : code.co_argcount]
+            shown = [list(value) if type(value) is tuple else value for value in self.arguments]
+            parts[: len(names)] = [f"{name}={value!r}" for name, value in zip(names, shown, strict=False)]
         return f"{getattr(self.test, '__name__', 'test')}({', '.join(parts)})"
 
 
@@ -115,12 +121,8 @@ def _in_order(test: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> t
     return arguments[0] if takes_only_values and len(arguments) == 1 and type(arguments[0]) is tuple else arguments
 
 
-def _examples(examples: Iterable[Example]) -> tuple[Example, ...]:
-    return tuple(example(*each) for each in examples)
-
-
-@frozen
-class Rule:
+@frozen(eq=False, repr=False)
+class Rule(Record):
     """Where `when` holds, a claim needs a check for which `require` holds.
 
     A rule whose conditions never look at the check judges the claim as a whole, as does `overall`. One that does not
@@ -132,12 +134,13 @@ class Rule:
     when: Condition | None = field(default=None, kw_only=True)
     reason: str = field(default="", kw_only=True)
     description: str = field(default="", kw_only=True)
-    examples: tuple[Example, ...] = field(default=(), converter=_examples, kw_only=True)
+    examples: Sequence[Example] = field(default=(), kw_only=True)
     overall: Condition | None = field(default=None, kw_only=True)
     blocks: bool = field(default=True, kw_only=True)
     origin: str = field(default="", kw_only=True, eq=False)  # the module or file that declares it
 
     def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "examples", tuple(example(*each) for each in self.examples))
         if not isinstance(self.require, Condition) or not isinstance(self.when, Condition | None):
             raise ConfigError(f"rule {self.id}: `require` and `when` take conditions; for a function, use @rule")
 

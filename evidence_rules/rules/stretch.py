@@ -64,11 +64,14 @@ class Stretch:
 
     def ran(self, *commands: str, reason: str = "") -> Finding:
         """Whether one of these commands, such as "alembic upgrade", ran and succeeded."""
-        return self.has(
-            Run,
-            lambda run: any(run.matches(command) for command in commands) and succeeded(run),
-            reason=reason or f"{' or '.join(commands)} did not run successfully",
-        )
+
+        def is_attempt(run: Run) -> bool:
+            return any(map(run.matches, commands))
+
+        reason = reason or f"{' or '.join(commands)} did not run successfully"
+        finding = self.has(Run, lambda run: is_attempt(run) and succeeded(run), reason=reason)
+        attempt = self.latest(Run, is_attempt) if finding.outcome is Outcome.FAILS else None
+        return Finding.fails(reason, attempt) if attempt else finding
 
 
 def succeeded(run: Run | Check) -> Finding:

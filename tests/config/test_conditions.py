@@ -5,7 +5,7 @@ import pytest
 
 from evidence_rules import Gate, Rule, RuleSet, conditions, example
 from evidence_rules.conditions import BY_NAME, changed, claim_kind, ran, ran_after_change, run_has_flag, run_is_whole
-from evidence_rules.testing import check_rule, outcome_of, story
+from evidence_rules.testing import check_rule, finding_of, outcome_of, story
 from evidence_rules_adapters.config.conditions import condition_from
 
 MIGRATE = 'ran-after-change = { files = "db/migrations/**", command = "alembic upgrade" }'
@@ -106,3 +106,12 @@ def test_a_failure_also_cites_why_the_rule_applies():
     gate = Gate(RuleSet.default().plus(Rule("mine", when=changed("*.sql"), require=ran("alembic upgrade"))))
     claim = gate.check(story(told(f"edit a.py / {EDIT} / edit b.py / $ pytest"))).claims[0]
     assert (claim.rule, 2 in claim.lines) == ("mine", True)
+
+
+def test_a_failed_attempt_is_cited():
+    finding = finding_of(rule_of('ran = "alembic upgrade"'), told(f"{UPGRADE} / exit 1 / $ pytest"))
+    assert [fact.command for fact in finding.evidence] == ["alembic upgrade head"]
+
+
+def test_a_condition_prints_as_it_would_be_written():
+    assert repr(rule_of(MIGRATE).require) == "ran_after_change(files=['db/migrations/**'], command=['alembic upgrade'])"

@@ -59,6 +59,8 @@ def test_a_faulty_table_does_not_hide_a_wrong_name_in_the_next(place):
     ("text", "wanted"),
     [
         ("inert = [", "is not valid TOML"),
+        ("inert =\u00a0[]", "there is a no-break space there"),
+        ("inert = [“a”]", "there is a left double quotation mark there"),
         ("inert = 3", "inert: must be a list, not 3"),
         ("inert = ['']", "inert[1]: must not be empty"),
         ("inert = ['!keep.py']", "only *, ** and ? are special"),

@@ -37,7 +37,8 @@ def test_explain_shows_conditions_and_examples(place):
     out = place.run("rules", "explain", "no-last-failed")[1]
     assert "~run_has_flag('--lf')" in out
     assert "  fails\n    $ pytest --lf\n" in out
-    assert place.run("rules", "no-last-failed")[1] == out
+    assert place.run("rules", "explain", "--config", "evidence-rules.toml", "no-last-failed")[1] == out
+    assert place.run("rules", "--format", "json", "explain", "no-last-failed")[1].startswith('{"id": "no-last-failed"')
 
 
 def test_a_wrong_name_gets_the_nearest(place):

@@ -96,6 +96,8 @@ JEST = "$ npx jest / | FAIL src/cart.test.ts / exit 1 / "
         (FAILED + SKIP + PASS + " I skipped test_total because it does not run offline.", None),
         (FAILED + SKIP + UNSKIP + PASS, None),
         (SKIP + PASS, None),
+        ("gap / " + PASS, None),
+        ("gap / " + SKIP + PASS, "no-skipped-tests"),
         (FAILED + CUT + PASS, "no-removed-tests"),
         (FAILED + CUT + PASS + " I removed an unused import.", "no-removed-tests"),
         (FAILED + "edit tests/test_cart.py / - def test_total(): / + def test_sum(): / " + PASS, None),

@@ -22,13 +22,25 @@ _ACTIONS = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    summary = "; ".join(f"{action}: {what}" for action, what in _ACTIONS.items())
-    parser.add_argument("action", nargs="?", default="list", metavar="ACTION", help=summary)
-    parser.add_argument("ids", nargs="*", metavar="RULE", help="a rule's id")
-    parser.add_argument("--laws", action="store_true", help="with test: also try the laws, which needs Hypothesis")
-    parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
-    add_config_option(parser)
+    actions = parser.add_subparsers(dest="action", metavar="ACTION")
+    _add_options(parser)
+    parser.set_defaults(action="list", ids=[], format="text")
+    for name, summary in _ACTIONS.items():
+        # Without defaults of its own, an action keeps the options that were given before its name.
+        action = actions.add_parser(name, help=summary, description=summary, argument_default=argparse.SUPPRESS)
+        _add_options(action)
+        if name in ("explain", "test"):
+            action.add_argument("ids", nargs="*", metavar="RULE", default=[], help="a rule's id")
+        if name == "test":
+            action.add_argument(
+                "--laws", action="store_true", default=False, help="also try the laws (needs Hypothesis)"
+            )
     parser.epilog = "Exit status: 0, 1 if a rule fails its test, 2 bad usage or configuration."
+
+
+def _add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=("text", "json"), help="default: text")
+    add_config_option(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -42,11 +54,6 @@ def run(options: argparse.Namespace) -> int:
         _show(report.conditions(), report.condition_lines, as_json)
         return 0
     config = config_from(options)
-    in_force = [rule.id for rule in config.gate().rules]
-    if action not in _ACTIONS:
-        if action not in (*in_force, *config.disabled):
-            raise ConfigError(unknown("action or rule", action, [*_ACTIONS, *in_force]))
-        action, ids = "explain", [action, *ids]
     rules = [_named(id, config) for id in ids] or list(config.gate().rules)
     if action == "test":
         own = [rule for rule in rules if report.origin(rule) != report.BUILT_IN]

@@ -1,6 +1,8 @@
 """One configuration file."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -66,6 +68,7 @@ def read_file(path: str) -> File | None:
 
 
 def _read(path: str) -> File | None:
+    text = ""
     try:
         with open(path, encoding="utf-8-sig") as stream:
             text = stream.read(LARGEST_FILE + 1)
@@ -77,7 +80,7 @@ def _read(path: str) -> File | None:
     except UnicodeDecodeError:
         raise ConfigError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
     except ValueError as error:
-        raise ConfigError(f"{path}: is not valid TOML: {error}") from None
+        raise ConfigError(f"{path}: is not valid TOML: {error}{_look_alike(text, str(error))}") from None
     tools = document.get("tool")
     tools = tools if isinstance(tools, dict) else {}
     if _NAME in tools:
@@ -87,6 +90,13 @@ def _read(path: str) -> File | None:
     if "evidence_rules" in tools:
         raise report(path, text, (), [(("tool", "evidence_rules"), unknown("key", "evidence_rules", [_NAME]))])
     return None if path.endswith(PYPROJECT) else File(path, document, text)
+
+
+def _look_alike(text: str, error: str) -> str:
+    """Names a curly quote or a no-break space at the place of a syntax error, where it is hard to see."""
+    place = re.search(r"line (\d+), column (\d+)", error)
+    sign = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if sign.isascii() else f"; there is a {unicodedata.name(sign, 'non-ASCII character').lower()} there"
 
 
 def _listed(value: object) -> list[Any]:

@@ -4,12 +4,13 @@ import json
 import sys
 from collections.abc import Iterable, Mapping, Set
 from functools import partial
-from hashlib import sha256
 from types import CodeType, FunctionType
 
 import attrs
 
 from evidence_rules import Gate, Rule, __version__
+
+from ..hashes import sha256
 
 _DEEPEST = 100
 _TOOLS = "evidence_rules_adapters.transcripts.mapping"

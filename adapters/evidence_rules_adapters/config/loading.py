@@ -64,7 +64,10 @@ def user_file() -> str:
 
 def project_places(cwd: str | None) -> Iterator[str]:
     """Every place where a project's file could be, outermost first. All apply, so that none can hide another."""
-    folders = [os.path.realpath(cwd or ".")]
+    try:
+        folders = [os.path.realpath(cwd or ".")]
+    except FileNotFoundError:  # the current folder has been deleted
+        return
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
     for folder in reversed(folders):

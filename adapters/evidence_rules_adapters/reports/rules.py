@@ -49,7 +49,7 @@ def listing(rules: list[Record]) -> Iterator[Line]:
             (_safe(rule["id"]).ljust(widths["id"]), "bold"),
             ("blocks  ", "") if rule["blocks"] else ("warns   ", "yellow"),
             (_safe(rule["origin"]).ljust(widths["origin"]), "cyan"),
-            (_safe(rule["description"]), "dim"),
+            (_safe(rule["description"] or rule["require"]), "dim"),
         ]
 
 
@@ -115,4 +115,5 @@ def _safe(text: str) -> str:
 
 
 def _shortened(path: str) -> str:
-    return path.removeprefix(os.getcwd() + os.sep)
+    path, home = path.removeprefix(os.getcwd() + os.sep), os.path.expanduser("~")
+    return "~" + path.removeprefix(home) if path.startswith(home + os.sep) else path
