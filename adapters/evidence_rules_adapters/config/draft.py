@@ -62,7 +62,8 @@ class Draft:
             if isinstance(declared, Rule):
                 self.rules[declared.id] = declared
             elif isinstance(declared, ClaimKind):
-                self._add_claim(declared.name, ClaimTable(declared.needs, declared.phrases, declared.about_changes))
+                claim = ClaimTable(tuple(declared.needs), tuple(declared.phrases), declared.about_changes)
+                self._add_claim(declared.name, claim)
             elif isinstance(declared, Checker | Writer):
                 self.commands.insert(0, declared)
             else:
