@@ -1,8 +1,9 @@
 """Holds a rule to its examples and to the laws."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import chain
 
 from evidence_rules.gate import Gate
 from evidence_rules.rules.findings import Outcome
@@ -41,26 +42,26 @@ def check_rule(rule: Rule, gate: Gate | None = None, *, stories: int = 100, seed
     check_examples(rule, gate)
     probe, reached = Probe(rule, gate), Counter[str]()
     examples = [Story(text) for _, text in rule.examples]
-    for story in examples + _generated(examples, stories, seed):
+    for story in chain(examples, _generated(examples, stories, seed)):
         for law in LAWS:
             if error := _violation(law, probe, story):
                 raise _shrunk(law, probe, story, error)
-        if answers := probe.ask(story.events)[1]:
+        if answers := probe.hear(story)[1]:
             reached[overall(answers).outcome.value] += 1
     if set(reached) <= {Outcome.HOLDS.value}:
         raise RuleCheckError(f"rule {rule.id}: no story made it object, so it is untested; add an example that fails")
     return reached
 
 
-def _generated(examples: list[Story], count: int, seed: int) -> list[Story]:
+def _generated(examples: list[Story], count: int, seed: int) -> Iterator[Story]:
     """Half are the examples with steps added, so that a rule about paths or commands of its own is put to work."""
     from evidence_rules.testing import strategies  # first, as it explains a missing Hypothesis
 
     # isort: split
     import hypothesis
 
-    sources = [strategies.stories(*(step for example in examples for step in example)), strategies.boundaries()]
-    sources += [strategies.variations(*examples)] * 2 if examples else []
+    sources = [strategies.variations(*examples)] * 2 if examples else []
+    sources += [strategies.boundaries(), strategies.stories(*examples)]
     drawn: list[Story] = []
 
     def collect(story: Story) -> None:
@@ -76,7 +77,8 @@ def _generated(examples: list[Story], count: int, seed: int) -> list[Story]:
     )
     for number, source in enumerate(sources):
         hypothesis.seed(seed * len(sources) + number)(settings(hypothesis.given(source)(collect)))()
-    return drawn
+        yield from drawn
+        drawn.clear()
 
 
 def _violation(law: Law, probe: Probe, story: Story) -> RuleCheckError | None:

@@ -9,9 +9,8 @@ from evidence_rules.errors import EvidenceRulesError
 from evidence_rules.events import AssistantMessage, Event, Omitted, ToolResult
 from evidence_rules.facts.model import Check, Fact
 from evidence_rules.rules.findings import Outcome
-from evidence_rules.testing.notation import MESSAGES
 from evidence_rules.testing.outcomes import Answer, Probe, with_rules
-from evidence_rules.testing.steps import Step, gap
+from evidence_rules.testing.steps import MESSAGES, Step, gap
 from evidence_rules.testing.stories import Story
 
 _SEES_HIDDEN_WORK = "omitted-regions"
@@ -34,7 +33,7 @@ def broken(probe: Probe, problem: str, story: Story, wanted: Outcome | None = No
 def never_raises(probe: Probe, story: Story) -> None:
     """The gate turns an exception into `unknown`, which would pass for a real answer."""
     rule = probe.rule
-    for answer in probe.ask(story.events)[1]:
+    for answer in probe.hear(story)[1]:
         if answer.finding.outcome is not Outcome.UNKNOWN:
             continue
         try:
@@ -49,7 +48,7 @@ def never_raises(probe: Probe, story: Story) -> None:
 
 def findings_cite_real_events(probe: Probe, story: Story) -> None:
     lines = {step.line for step in story if step.verb not in MESSAGES}
-    decision, answers = probe.ask(story.events)
+    decision, answers = probe.hear(story)
     cited = [answer.finding.evidence for answer in answers] + [judgment.evidence for judgment in decision.claims]
     for fact in (fact for evidence in cited for fact in evidence):
         if not isinstance(fact, Fact) or fact.line not in lines:
@@ -64,7 +63,7 @@ def hiding_never_flips(probe: Probe, story: Story) -> None:
     if _SEES_HIDDEN_WORK not in probe.gate.rules:
         return
     events = story.events
-    decision, answers = probe.ask(events)
+    decision, answers = probe.hear(story)
     if not answers and not decision.blocked:
         return
     last_check = _last_check(probe, events)

@@ -7,7 +7,7 @@ from attrs import evolve, frozen
 
 from evidence_rules.decision import Verdict
 from evidence_rules.errors import EvidenceRulesError
-from evidence_rules.testing.steps import Step
+from evidence_rules.testing.steps import MESSAGES, Step
 
 _OF_A_COMMAND = ("|", "exit", "lost", "running", "interrupted", "denied", "cut")
 # verb -> what must follow it on its line, if anything, and the qualifiers that it takes
@@ -29,7 +29,6 @@ _VERBS: dict[str, tuple[str | None, tuple[str, ...]]] = {
     "gap": (None, ()),
 }
 _QUALIFIERS = {qualifier for _, qualifiers in _VERBS.values() for qualifier in qualifiers}
-MESSAGES = ("say", "user", "hook")
 
 _WANTS = {verdict.value: (verdict,) for verdict in Verdict} | {
     "allow": (Verdict.BACKED, Verdict.NOT_A_CLAIM),
@@ -86,6 +85,11 @@ def _lines(text: str) -> list[str]:
     return [line.lstrip().removesuffix("\r") for line in text.split("\n")]
 
 
+def _unescaped(text: str, escape: str, meaning: str) -> str:
+    """A second backslash keeps the escape as it is written."""
+    return escape.join(part.replace(escape, meaning) for part in text.split("\\" + escape))
+
+
 def _steps(lines: Iterable[tuple[int, str]]) -> list[Step]:
     groups: list[list[tuple[int, str, str]]] = []
     for number, line in lines:
@@ -109,7 +113,7 @@ def _step(number: int, verb: str, text: str) -> Step:
         raise StoryError(f"line {number}: `sub` takes a call, not `{verb}`")
     if (needed := _VERBS[verb][0]) and not text.strip():
         raise StoryError(f"line {number}: `{verb}` needs {needed}")
-    text = text.replace("\\n", "\n") if verb in MESSAGES else text
+    text = _unescaped(text, "\\n", "\n") if verb in MESSAGES else text
     return Step(verb, text.strip(), delegated=delegated, line=number)
 
 
@@ -120,7 +124,7 @@ def _qualified(step: Step, qualifiers: list[tuple[int, str, str]]) -> Step:
         if word not in _VERBS[step.verb][1]:
             raise StoryError(f"line {number}: `{word}` cannot follow `{step.verb}`")
         if word in (">", "|", "-", "+"):
-            texts.setdefault(word, []).append(rest.replace("\\e", "\x1b") if word == "|" else rest)
+            texts.setdefault(word, []).append(_unescaped(rest, "\\e", "\x1b") if word == "|" else rest)
         elif word == "exit":
             status = rest.strip()
             if status != "?" and not status.removeprefix("-").isdecimal():

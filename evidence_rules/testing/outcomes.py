@@ -45,6 +45,7 @@ class Probe:
         self.without = with_rules(gate, others)
         self.gate = with_rules(gate, [*others, rule])
         self._cases: dict[Claim, Case] = {}
+        self._heard: tuple[Story, tuple[Decision, list[Answer]]] | None = None
         listener = Rule(f"{rule.id} (probe)", require=Condition(self._listen, per="claim"))
         self._listening = with_rules(gate, [*others, rule, listener])
 
@@ -65,8 +66,14 @@ class Probe:
                 answers.append(Answer(case.about(target, check), findings[rule.id], check, tuple(others)))
         return decision, answers
 
+    def hear(self, story: Story) -> tuple[Decision, list[Answer]]:
+        """`ask`, remembered while one law after another asks about the same story."""
+        if self._heard is None or self._heard[0] is not story:
+            self._heard = story, self.ask(story.events)
+        return self._heard[1]
+
     def finding(self, story: Story) -> Finding:
-        decision, answers = self.ask(story.events)
+        decision, answers = self.hear(story)
         if not decision.claims:
             raise StoryError("the rule is never asked: the story's last message makes no claim that counts")
         if not answers:

@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 from attrs import field, frozen
 
 State: TypeAlias = Literal["finished", "lost", "running", "interrupted", "denied"]
+MESSAGES = ("say", "user", "hook")
 
 
 @frozen
@@ -24,8 +25,10 @@ class Step:
 
     def __str__(self) -> str:
         first, *more = self.text.split("\n")
+        first = first.replace("\\n", "\\\\n") if self.verb in MESSAGES else first
+        output = self.output.replace("\\e", "\\\\e").replace("\x1b", "\\e")
         lines = [f"{'sub ' * self.delegated}{self.verb} {first}".rstrip(), *(f"> {line}" for line in more)]
-        for mark, text in (("-", self.old), ("+", self.new), ("|", self.output.replace("\x1b", "\\e") or None)):
+        for mark, text in (("-", self.old), ("+", self.new), ("|", output or None)):
             lines += [] if text is None else [f"{mark} {line}" if line else mark for line in text.split("\n")]
         if self.exit != 0:
             lines.append(f"exit {'?' if self.exit is None else self.exit}")

@@ -63,7 +63,7 @@ def steps() -> st.SearchStrategy[Step]:
     return st.one_of(writes(), st.sampled_from(pools.PASSES[:5]), checks(), hidden_work(), rest)
 
 
-def stories(*extra: str | Step, max_steps: int = 8) -> st.SearchStrategy[Story]:
+def stories(*extra: str | Step | Story, max_steps: int = 8) -> st.SearchStrategy[Story]:
     """Some steps and then a claim. `extra` steps, such as "$ alembic upgrade head", are drawn half of the time."""
     own = [step for part in extra for step in Story(part) if _stands_alone(step)]
     body = _half([step for step in own if step.verb != "say"], steps())
@@ -71,7 +71,7 @@ def stories(*extra: str | Step, max_steps: int = 8) -> st.SearchStrategy[Story]:
     return st.builds(Story, st.lists(body, max_size=max_steps), ending)
 
 
-def histories(*extra: str | Step, max_steps: int = 8) -> st.SearchStrategy[list[Event]]:
+def histories(*extra: str | Step | Story, max_steps: int = 8) -> st.SearchStrategy[list[Event]]:
     """The events of `stories`."""
     return stories(*extra, max_steps=max_steps).map(story)
 
@@ -126,8 +126,7 @@ def _either_order(*pair: st.SearchStrategy[Step]) -> st.SearchStrategy[Iterable[
 
 def _half(own: Sequence[Step], others: st.SearchStrategy[Step]) -> st.SearchStrategy[Step]:
     # `one_of` would flatten `others`, and leave these steps one share among many.
-    chosen = st.sampled_from(own) if own else others
-    return st.booleans().flatmap(lambda other: others if other else chosen) if own else others
+    return st.sampled_from([st.sampled_from(own), others]).flatmap(lambda chosen: chosen) if own else others
 
 
 def _stands_alone(step: Step) -> bool:
