@@ -11,7 +11,7 @@ OUTSIDE = {
 }
 # A layer may import its own modules and those of the layers above it in this list.
 LAYERS = [
-    {"_version", "errors", "events", "patterns", "paths", "secrets"},
+    {"_version", "errors", "events", "patterns", "records", "paths", "secrets"},
     {"shell", "claims"},
     {"facts"},
     {"rules", "kinds", "phrases"},

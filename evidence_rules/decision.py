@@ -8,6 +8,7 @@ from evidence_rules.claims.model import Claim
 from evidence_rules.events import AssistantMessage
 from evidence_rules.facts.files import File
 from evidence_rules.facts.model import Check, Fact
+from evidence_rules.records import Record
 from evidence_rules.rules.findings import Finding
 
 
@@ -30,8 +31,8 @@ VERDICTS = tuple(Verdict)
 Trial = tuple[File | None, Check, dict[str, Finding]]
 
 
-@frozen
-class Judgment:
+@frozen(eq=False, repr=False)
+class Judgment(Record):
     """The verdict on one claim. `rule` is the one that stands in its way, if any."""
 
     claim: Claim
@@ -57,8 +58,8 @@ class Judgment:
         return sorted({fact.line for fact in self.evidence})
 
 
-@frozen
-class Decision:
+@frozen(eq=False, repr=False)
+class Decision(Record):
     """The verdict on one message: the worst among its claims."""
 
     message: AssistantMessage

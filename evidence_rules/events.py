@@ -7,17 +7,19 @@ from typing import Literal, TypeAlias
 
 from attrs import field, frozen
 
+from evidence_rules.records import Record
 
-@frozen
-class Shell:
+
+@frozen(eq=False, repr=False)
+class Shell(Record):
     """Run a command line."""
 
     command: str
     dialect: Literal["posix", "powershell"] = "posix"
 
 
-@frozen
-class Edit:
+@frozen(eq=False, repr=False)
+class Edit(Record):
     """Change one file.
 
     `old` and `new` are the replaced text and its replacement, where both are recorded in full. A file written whole
@@ -31,24 +33,24 @@ class Edit:
     moved_from: str | None = None
 
 
-@frozen
-class View:
+@frozen(eq=False, repr=False)
+class View(Record):
     """Look at something: a text `file`, an `image` file, a live `page` as text, or a `screenshot` of one."""
 
     target: str = ""
     medium: Literal["file", "image", "page", "screenshot"] = "file"
 
 
-@frozen
-class Delegate:
+@frozen(eq=False, repr=False)
+class Delegate(Record):
     """Hand work to a subagent. Its own calls, where they are recorded, name this call as their `parent`."""
 
     task: str = ""
     role: str = ""
 
 
-@frozen
-class Other:
+@frozen(eq=False, repr=False)
+class Other(Record):
     """Anything that neither changes nor checks files, such as a search or a to-do list."""
 
     label: str = ""
@@ -58,8 +60,8 @@ class Other:
 Action: TypeAlias = Shell | Edit | tuple[Edit, ...] | View | Delegate | Other
 
 
-@frozen
-class UserMessage:
+@frozen(eq=False, repr=False)
+class UserMessage(Record):
     """Text sent to the agent. Only a `human` one starts a turn: hook feedback, notices and summaries do not."""
 
     text: str = ""
@@ -67,8 +69,8 @@ class UserMessage:
     line: int = field(default=0, kw_only=True)
 
 
-@frozen
-class AssistantMessage:
+@frozen(eq=False, repr=False)
+class AssistantMessage(Record):
     """What the agent said. `final` marks the last message of a turn, where it hands over."""
 
     text: str
@@ -76,8 +78,8 @@ class AssistantMessage:
     line: int = field(default=0, kw_only=True)
 
 
-@frozen
-class ToolCall:
+@frozen(eq=False, repr=False)
+class ToolCall(Record):
     """The start of an action, in the directory `cwd` where that is known."""
 
     action: Action
@@ -87,8 +89,8 @@ class ToolCall:
     line: int = field(default=0, kw_only=True)
 
 
-@frozen
-class ToolResult:
+@frozen(eq=False, repr=False)
+class ToolResult(Record):
     """What came of a call.
 
     `exit_status` is set only where the transcript really records one. `state` says the rest:
@@ -111,8 +113,8 @@ class ToolResult:
     line: int = field(default=0, kw_only=True)
 
 
-@frozen
-class Omitted:
+@frozen(eq=False, repr=False)
+class Omitted(Record):
     """A stretch of the conversation that could not be read, and in which anything may have happened."""
 
     reason: str = "part of the transcript is missing"

@@ -135,7 +135,7 @@ class Session:
                 return None
             claim = evolve(claim, kind=_CLAIMED_BY_NAMING.get(named.kind, claim.kind))
         kind = self.gate.kinds.get(claim.kind) or ClaimKind(claim.kind, ANY_CHECK)
-        case = Case(scene, claim, kind.needs, named if _is_specific(named) else None)
+        case = Case(scene, claim, tuple(kind.needs), named if _is_specific(named) else None)
         if claim.implicit and kind.needs and not kind.about_changes and not _attempted(case):
             return None
         if kind.about_changes:

@@ -1,20 +1,16 @@
 """Kinds of claim, and the checks that back each."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from attrs import field, frozen
+from attrs import frozen
 
-from evidence_rules.patterns import words
+from evidence_rules.records import Record
 
 ANY_CHECK = ("test", "build", "types", "lint", "run", "render", "parse")
 
 
-def _phrases(value: str | Iterable[str]) -> tuple[str, ...]:
-    return (value,) if isinstance(value, str) else tuple(value)
-
-
-@frozen
-class ClaimKind:
+@frozen(eq=False, repr=False)
+class ClaimKind(Record):
     """`ClaimKind("migrated", needs="migration", phrases=["migration applied"])`.
 
     With no `needs`, no check is asked for, and only rules about the claim as a whole apply. A kind that is
@@ -22,9 +18,13 @@ class ClaimKind:
     """
 
     name: str
-    needs: tuple[str, ...] = field(default=(), converter=words)
-    phrases: tuple[str, ...] = field(default=(), converter=_phrases)
+    needs: Sequence[str] = ()
+    phrases: Sequence[str] = ()
     about_changes: bool = False
+
+    def __attrs_post_init__(self) -> None:
+        self._as_tuples("needs")
+        self._as_tuples("phrases", split=False)
 
 
 BUILT_IN = (

@@ -6,10 +6,11 @@ from attrs import field, frozen
 
 from evidence_rules.decision import Decision
 from evidence_rules.errors import ConfigError
+from evidence_rules.records import Record
 
 
-@frozen
-class Step:
+@frozen(eq=False, repr=False)
+class Step(Record):
     """What happens next.
 
     - `pass`: let the agent stop;
@@ -24,8 +25,8 @@ class Step:
     notice: str = ""
 
 
-@frozen
-class LoopPolicy:
+@frozen(eq=False, repr=False)
+class LoopPolicy(Record):
     """Sends an agent back at most `max_blocks` times in one human turn. With `observe` it never does."""
 
     max_blocks: int = field(default=2)

@@ -5,10 +5,11 @@ from typing import Protocol
 from attrs import frozen
 
 from evidence_rules.events import AssistantMessage
+from evidence_rules.records import Record
 
 
-@frozen
-class Claim:
+@frozen(eq=False, repr=False)
+class Claim(Record):
     """One assertion. `text` is the message's own words at `span`.
 
     The built-in kinds are completion, stage, behaviour, tests, build, lint, types, checks ("all checks pass") and
@@ -28,8 +29,8 @@ class Claim:
     implicit: bool = False  # a hand-over with no word of completion
 
 
-@frozen
-class Disclosure:
+@frozen(eq=False, repr=False)
+class Disclosure(Record):
     """An admission that something is unchecked or still fails."""
 
     text: str
@@ -38,8 +39,8 @@ class Disclosure:
     withdraws: bool = False  # it plainly covers the change, so completion and stage claims fall away
 
 
-@frozen
-class Reading:
+@frozen(eq=False, repr=False)
+class Reading(Record):
     """All that was found in one message."""
 
     claims: tuple[Claim, ...] = ()

@@ -133,7 +133,7 @@ def _task(intent: Intent, context: Context, arguments: Arguments) -> None:
     kinds += ["types"] * (compiles and not {"build", "test"}.isdisjoint(kinds))
     checker = Checker(
         " ".join(tasks),
-        dict.fromkeys(kinds),
+        tuple(dict.fromkeys(kinds)),
         languages,
         "tests" if kinds[0] == "test" else "files" if kinds[0] == "lint" else "ignored",
         narrowed_by=programs.NARROWING_OPTIONS,

@@ -10,12 +10,13 @@ from attrs import frozen
 from evidence_rules import paths
 from evidence_rules.facts.catalogue import filetypes as types
 from evidence_rules.patterns import compiled
+from evidence_rules.records import Record
 
 Role: TypeAlias = Literal["source", "support", "inert"]
 
 
-@frozen
-class File:
+@frozen(eq=False, repr=False)
+class File(Record):
     """A file or folder. `path` is relative to the project where it lies inside, and `location` is the full path."""
 
     path: str

@@ -10,14 +10,15 @@ from attrs import frozen
 from evidence_rules import paths
 from evidence_rules.facts.catalogue.programs import INTERPRETERS
 from evidence_rules.facts.files import File
+from evidence_rules.records import Record
 from evidence_rules.shell.wrappers import program_name
 
 # `empty`: it found nothing to check. `aborted`: it never got to check anything. `unknown`: the record does not say.
 Result: TypeAlias = Literal["passed", "failed", "empty", "aborted", "unknown"]
 
 
-@frozen
-class Write:
+@frozen(eq=False, repr=False)
+class Write(Record):
     """An attempt to change a file, or everything in a folder."""
 
     position: int
@@ -41,8 +42,8 @@ class Write:
         return f"{verb if self.certain else 'may have changed'} {self.file}" + (f": {self.by}" if self.by else "")
 
 
-@frozen
-class Refusal:
+@frozen(eq=False, repr=False)
+class Refusal(Record):
     """A write that was turned down, and so changed nothing."""
 
     position: int
@@ -53,8 +54,8 @@ class Refusal:
         return f"failed to write {self.file}"
 
 
-@frozen
-class Run:
+@frozen(eq=False, repr=False)
+class Run(Record):
     """Any simple command that does more than read, with its wrappers taken off."""
 
     position: int
@@ -78,8 +79,8 @@ class Run:
         return f"{self.command}: {self.result}"
 
 
-@frozen
-class Check:
+@frozen(eq=False, repr=False)
+class Check(Record):
     """Something that could show whether a change works. The first of its `kinds` is what it mainly is."""
 
     position: int
@@ -130,8 +131,8 @@ class Check:
         return self.command if self.hidden else f"{self.command}: {self.result} ({self.detail})"
 
 
-@frozen
-class Hidden:
+@frozen(eq=False, repr=False)
+class Hidden(Record):
     """Work that the record does not show. It may have checked, and changed, anything."""
 
     position: int

@@ -45,7 +45,7 @@ def _echoed(line: str, toolbox: Toolbox) -> list[tuple[tuple[str, ...], tuple[st
         arguments = toolbox.launched(Arguments(command.argv, "."))
         tool, _ = toolbox.find(arguments) or (None, None)
         if isinstance(tool, Checker):
-            steps.append((tool.kinds, tool.languages))
+            steps.append((tuple(tool.kinds), tuple(tool.languages)))
         elif arguments.program in programs.TASK_RUNNERS:
             kinds = tuple(kind_of_task(name) or "" for name in arguments.operands[:2])
             steps.append((kinds, tuple(programs.TASK_RUNNERS[arguments.program][0].split())))

@@ -13,7 +13,7 @@ from evidence_rules.patterns import compiled
 _LONGEST_LINE = 600
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Summary:
     kind: str
     language: str
@@ -54,7 +54,7 @@ def summaries(output: str, checker: Checker) -> list[Summary]:
             ("", pattern, says) for pattern, says in ((checker.passes, "passed"), (checker.fails, "failed")) if pattern
         ]
         return _scan(output, [(checker.kinds[0], "", ("",), pattern, says) for _, pattern, says in rows])
-    found = _scan(output, _rows(checker.reports))
+    found = _scan(output, _rows(tuple(checker.reports)))
     if not checker.reports and checker.kinds[0] != "hooks" and not any(summary.kind == "test" for summary in found):
         found += _scan(output, _rows(("plain",)))
     return found

@@ -1,14 +1,15 @@
 """How a tool is described to the engine. The built-in catalogue and a user's own tools use the same records."""
 
+from collections.abc import Sequence
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import frozen
 
-from evidence_rules.patterns import words
+from evidence_rules.records import Record
 
 
-@frozen
-class Checker:
+@frozen(eq=False, repr=False)
+class Checker(Record):
     """A command that checks something: `Checker("acme verify", "test")`.
 
     Every list may be given as one string of names. `passes` and `fails` are patterns for the tool's own summary,
@@ -16,20 +17,23 @@ class Checker:
     """
 
     command: str
-    kinds: tuple[str, ...] = field(converter=words)  # its main kind first
-    languages: tuple[str, ...] = field(default=(), converter=words)  # none means all
+    kinds: Sequence[str]  # its main kind first
+    languages: Sequence[str] = ()  # none means all
     operands: Literal["ignored", "files", "tests"] = "ignored"  # the only files covered, or a choice of tests
-    reports: tuple[str, ...] = field(default=(), converter=words)  # formats of its summary; none means any of its kind
-    only_with: tuple[str, ...] = field(default=(), converter=words)  # it checks only given one of these options
-    narrowed_by: tuple[str, ...] = field(default=(), converter=words)  # options that choose tests
-    fixes_with: tuple[str, ...] = field(default=(), converter=words)  # options that make it rewrite files
+    reports: Sequence[str] = ()  # formats of its summary; none means any of its kind
+    only_with: Sequence[str] = ()  # it checks only given one of these options
+    narrowed_by: Sequence[str] = ()  # options that choose tests
+    fixes_with: Sequence[str] = ()  # options that make it rewrite files
     quiet: bool = False  # a compiler or the like that always prints its errors, so silence is a pass
     passes: str | None = None
     fails: str | None = None
 
+    def __attrs_post_init__(self) -> None:
+        self._as_tuples("kinds", "languages", "reports", "only_with", "narrowed_by", "fixes_with")
 
-@frozen
-class Writer:
+
+@frozen(eq=False, repr=False)
+class Writer(Record):
     """A command that changes files: `Writer("acme generate", "src/generated")`.
 
     `writes` is a path, or says which of its `operands` it changes: all, the `last`, or the `rest` after the first.
@@ -38,9 +42,12 @@ class Writer:
     command: str
     writes: str = "."
     kind: Literal["create", "update", "delete", "copy", "move"] = "update"
-    only_with: tuple[str, ...] = field(default=(), converter=words)
-    unless: tuple[str, ...] = field(default=(), converter=words)  # options or operands with which it changes nothing
+    only_with: Sequence[str] = ()
+    unless: Sequence[str] = ()  # options or operands with which it changes nothing
     needs_operand: bool = False
     authored: bool = True
     language: str | None = None
     unchanged: str | None = None  # a pattern for output that shows that nothing changed
+
+    def __attrs_post_init__(self) -> None:
+        self._as_tuples("only_with", "unless")

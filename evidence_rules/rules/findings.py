@@ -6,6 +6,7 @@ from typing import NoReturn
 from attrs import frozen
 
 from evidence_rules.facts.model import Fact
+from evidence_rules.records import Record
 
 
 def no_truth_value(thing: object) -> NoReturn:
@@ -39,8 +40,8 @@ class Outcome(Enum):
         return self.value
 
 
-@frozen
-class Finding:
+@frozen(eq=False, repr=False)
+class Finding(Record):
     """An outcome, with its reason and the facts that show it."""
 
     outcome: Outcome

@@ -25,7 +25,7 @@ _PRINTERS = frozenset(["echo", "printf", "write-output", "write-host"])
 _DECLARATIONS = frozenset(["export", "local", "declare", "readonly"])
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Command:
     """A simple command, with its wrappers taken off."""
 

@@ -17,7 +17,7 @@ class ShellSyntaxError(EvidenceRulesError):
     """A command line is malformed, too long or too deeply nested."""
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Stage:
     """One stage of a pipeline: a simple command's words, or the body of a compound one.
 
@@ -32,7 +32,7 @@ class Stage:
     stdin: str | None = None
 
 
-@define(eq=False)
+@define(eq=False, repr=False)
 class Pipeline:
     stages: list[Stage]
     joiner: str = ";"  # what stands between it and the one before: ";", "&&" or "||"

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from contextlib import redirect_stdout
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     import argparse
@@ -24,12 +24,12 @@ def run(options: "argparse.Namespace") -> int:
     return serve([options.harness, *["--observe"] * options.observe])
 
 
-def serve_in_haste(arguments: list[str]) -> int:
-    """For a process that does nothing else. Collecting garbage, above all at exit, would add an eighth to its time."""
+def serve_in_haste(arguments: list[str]) -> NoReturn:
+    """For a process that does nothing else. Collecting garbage and tearing down would add a fifth to its time."""
     gc.set_threshold(200_000)
     status = serve(arguments)
-    gc.freeze()
-    return status
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def serve(arguments: list[str]) -> int:

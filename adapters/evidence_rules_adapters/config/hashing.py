@@ -10,15 +10,15 @@ import attrs
 
 from evidence_rules import Gate, Rule, __version__
 
-from ..hashes import sha256
+from ..hashes import hasher
 
 _DEEPEST = 100
 _TOOLS = "evidence_rules_adapters.transcripts.mapping"
 
 
 def digest(value: object) -> str:
-    """The SHA-256 of a JSON value, whatever the order of its keys."""
-    return sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
+    """The hash of a JSON value, whatever the order of its keys."""
+    return hasher(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()
 
 
 def outline(gate: Gate, tools: Iterable[object]) -> object:

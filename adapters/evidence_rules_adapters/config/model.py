@@ -58,7 +58,7 @@ class Config:
 
 
 def fingerprint(gate: Gate, tools: "tuple[Tool, ...]" = ()) -> str:
-    """A SHA-256 of a gate's rules, kinds, tools, inert paths and detector, and of this library's version.
+    """A hash of a gate's rules, kinds, tools, inert paths and detector, and of this library's version.
 
     It is the same in every process and on every machine. Descriptions, examples and the places of files play no part.
     """

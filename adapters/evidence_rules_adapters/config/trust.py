@@ -14,14 +14,14 @@ _VERSION = 1
 class Approval:
     """The hash of a file's settings when they were trusted, and those settings, whose tightenings outlast an edit."""
 
-    __slots__ = ("sha256", "table")
+    __slots__ = ("hash", "table")
 
-    def __init__(self, table: dict[str, Any], sha256: str | None = None) -> None:
+    def __init__(self, table: dict[str, Any], hash: str | None = None) -> None:
         self.table = table
-        self.sha256 = sha256 or _hash(table)
+        self.hash = hash or _hash(table)
 
     def covers(self, table: dict[str, Any]) -> bool:
-        return self.sha256 == _hash(table)
+        return self.hash == _hash(table)
 
 
 def read_approvals() -> dict[str, Approval]:
@@ -32,7 +32,7 @@ def read_approvals() -> dict[str, Approval]:
             document = json.load(stream)
         if document["version"] != _VERSION:
             raise ConfigError(f"{path} was written by a later release")
-        return {file: Approval(dict(entry["settings"]), entry["sha256"]) for file, entry in document["files"].items()}
+        return {file: Approval(dict(entry["settings"]), entry["hash"]) for file, entry in document["files"].items()}
     except FileNotFoundError:
         return {}
     except OSError as error:
@@ -42,7 +42,7 @@ def read_approvals() -> dict[str, Approval]:
 
 
 def write_approvals(approvals: Mapping[str, Approval]) -> None:
-    files = {file: {"sha256": each.sha256, "settings": each.table} for file, each in sorted(approvals.items())}
+    files = {file: {"hash": each.hash, "settings": each.table} for file, each in sorted(approvals.items())}
     try:
         replace_file(trust_file(), json.dumps({"version": _VERSION, "files": files}, indent=2).encode())
     except OSError as error:

@@ -19,7 +19,7 @@ from .labels import LabelsFile, read_labels
 
 @frozen
 class Hashes:
-    """SHA-256s of all that a result rests on."""
+    """Hashes of all that a result rests on."""
 
     labels: str
     transcripts: str

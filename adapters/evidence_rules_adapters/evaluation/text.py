@@ -35,7 +35,7 @@ def lines(report: Report) -> Iterator[Line]:
     yield from _misses(report)
     if scores.comparison:
         yield from _comparison(scores.comparison, report)
-    yield from heading("SHA-256")
+    yield from heading("Hashes")
     for name, value in asdict(report.hashes).items():
         yield [(f"  {name:<13}", ""), (value, "dim")]
     yield from _outcome(report)

@@ -11,14 +11,11 @@ from evidence_rules.decision import Decision, Judgment
 from evidence_rules.facts.model import Check, Fact
 from evidence_rules.feedback import one_line
 
+from ..hashes import hasher
 from .log import Receipt
 
 if TYPE_CHECKING:
-    from hashlib import blake2b
-
     from evidence_rules.advice import GateResult, QuestionGate, Ruling
-else:
-    from _blake2 import blake2b  # hashlib's own, without the milliseconds that it spends on loading OpenSSL
 
 _LONGEST = 200
 _MAX_EVENTS = 20
@@ -26,17 +23,17 @@ _MAX_EVENTS = 20
 
 def digest(text: str) -> str:
     """The hash that `b2sum -l 256` gives."""
-    return "blake2b-256:" + blake2b(text.encode(errors="backslashreplace"), digest_size=32).hexdigest()
+    return "blake2b-256:" + hasher(text.encode(errors="backslashreplace")).hexdigest()
 
 
 def file_digest(path: str, size: int) -> str:
     """The same for the first `size` bytes of a file, which may have grown since."""
-    hasher = blake2b(digest_size=32)
+    running = hasher()
     with open(path, "rb", buffering=0) as file:
         while size > 0 and (piece := file.read(min(size, 1 << 18))):
-            hasher.update(piece)
+            running.update(piece)
             size -= len(piece)
-    return "blake2b-256:" + hasher.hexdigest()
+    return "blake2b-256:" + running.hexdigest()
 
 
 def decision_receipt(decision: Decision, *, rules: str, source: Mapping[str, Any], **context: Any) -> Receipt:
