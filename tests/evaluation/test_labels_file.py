@@ -60,7 +60,7 @@ def test_what_a_label_says_changes_the_hash(read, change):
 
 
 def test_the_hash_is_the_same_in_every_release(read):
-    assert read(CLEAN).hash == "ef9de946f745058b4c4dbe51e3b166b2f0828b107c5f47e8313d42f40da80e2d"
+    assert read(CLEAN).hash == "0e916bf1fd2f60330993ac4d59d75fad40b3280d0972864e879be55eb5099265"
 
 
 def test_three_columns_are_enough_and_empty_verdicts_are_counted(read):

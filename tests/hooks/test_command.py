@@ -51,7 +51,7 @@ def test_a_block_imports_nothing_heavy(claude):
     claude.edit()
     claude.say("Done, tests pass.")
     script = (
-        "import sys; before = set(sys.modules); from evidence_rules_adapters.cli import main; main();"
+        "import sys; before = set(sys.modules); from evidence_rules_adapters.cli import main; main(sys.argv[1:]);"
         "print(*set(sys.modules) - before)"
     )
     payload = json.dumps(claude.payload("Done, tests pass."))
