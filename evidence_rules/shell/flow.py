@@ -3,73 +3,27 @@
 import re
 from itertools import pairwise
 
-from attrs import Factory, define
-
 from evidence_rules import paths
 from evidence_rules.patterns import compiled
+from evidence_rules.shell.command import PRINTERS, STATUS, Command, Flow, nested_script, redirect
 from evidence_rules.shell.posix import PosixParser
-from evidence_rules.shell.syntax import MAX_DEPTH, MAX_LENGTH, Pipeline, Script, ShellSyntaxError, Stage
-from evidence_rules.shell.wrappers import ELSEWHERE, is_assignment, program_name, unwrap
-
-STATUS = "\0"  # stands for the number in a line that prints an exit status
+from evidence_rules.shell.syntax import MAX_DEPTH, Pipeline, Script, ShellLimitError, Stage
+from evidence_rules.shell.variables import Scope
+from evidence_rules.shell.wrappers import detaches, is_assignment, program_name, unwrap
 
 _MAX_COMMANDS = 20_000
-_MAX_UNROLLED = 8
-_VARIABLE = r"\$(?:\{(\w+(?:\[\d\])?|\?)(?::?-[^{}]*)?\}|((?:env:)?\w+|\?)|\((pwd|mktemp)\b[^()]*\))"
-_TEMPORARY = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "env:TEMP", "env:TMP"), "/tmp") | {"mktemp": "/tmp/mktemp"}
-_SHELLS = {"bash": "posix", "sh": "posix", "zsh": "posix", "dash": "posix", "eval": "posix"} | dict.fromkeys(
-    ("pwsh", "powershell", "cmd"), "powershell"
-)
+_COST_OF_A_STAGE = 50  # in characters
+_FEW = 8  # values of a loop that are followed, filters and guards that are kept
 _CHANGE_DIRECTORY = frozenset(["cd", "pushd", "chdir", "set-location", "push-location", "sl"])
-_PRINTERS = frozenset(["echo", "printf", "write-output", "write-host"])
 _DECLARATIONS = frozenset(["export", "local", "declare", "readonly"])
-
-
-@define(eq=False, repr=False)
-class Command:
-    """A simple command, with its wrappers taken off."""
-
-    argv: list[str]
-    program: str
-    cwd: str
-    guards: list["Command"]  # it runs only if these succeeded
-    typed: list[str] = Factory(list)  # as written, with its wrappers and variables
-    stdin: str | None = None
-    wrappers: tuple[str, ...] = ()
-    creates: tuple[str, ...] = ()  # files that its redirects replace
-    appends: tuple[str, ...] = ()
-    stdout: str | None = None  # the file that takes its output, where that is not shown
-    stderr: str | None = None
-    filters: tuple["Command", ...] = ()  # the next few stages of its pipeline
-    background: bool = False
-
-    @property
-    def prints(self) -> str | None:
-        """The text that it prints, where the command line itself spells that out."""
-        if self.program in _PRINTERS:
-            text = " ".join(word for word in self.argv[1:] if word not in ("-n", "-e"))
-            return text.replace("\\n", "\n")
-        return self.stdin if self.argv == ["cat"] else None
-
-    @property
-    def elsewhere(self) -> bool:
-        """Whether it runs in a container or on another host."""
-        return not ELSEWHERE.isdisjoint(self.wrappers)
-
-
-@define(eq=False, repr=False)
-class Flow:
-    """The commands of a line. A status of zero means that all of its owners succeeded."""
-
-    commands: list[Command] = Factory(list)
-    owners: list[Command] = Factory(list)  # of the line's own exit status
-    printed: list[tuple[str, list[Command]]] = Factory(list)  # text that shows a STATUS, and the owners of that
+# What follows `&&` after one of these is taken to run.
+_PREPARATIONS = _CHANGE_DIRECTORY | PRINTERS | _DECLARATIONS | {"set", "source", ".", "mkdir"}
 
 
 def trace(line: str, cwd: str = ".", dialect: str = "posix") -> Flow:
     """Read a command line. Raises ShellSyntaxError where that cannot be done."""
     flow = Flow()
-    flow.owners = _Shell(flow, cwd, {}, []).run(_parse(line, dialect, 0), [])
+    flow.owners = _Shell(flow, cwd).run(_parse(line, dialect, 0), [])
     return flow
 
 
@@ -81,50 +35,71 @@ def _parse(line: str, dialect: str, depth: int) -> Script:
     return PowerShellParser(line, depth).parse()
 
 
-class _Shell:
+class _Shell(Scope):
     """One shell process. Each method that walks a node returns the owners of that node's status."""
 
-    def __init__(self, flow: Flow, cwd: str, variables: dict[str, str], statuses: list[list[Command]]) -> None:
+    def __init__(self, flow: Flow, cwd: str, parent: "_Shell | None" = None) -> None:
+        super().__init__(cwd, parent)
         self.flow = flow
-        self.cwd = self.previous = cwd
-        self.variables = variables
-        self.statuses = statuses  # each one that was read with `$?`; a variable holds its index
-        self.depth = 0
-        self.pipefail = self.errexit = False
-        self.fatal: list[Command] = []  # a failure of these ends the shell at once
-        self.last: list[Command] = []
-        self.last_stages: list[list[Command]] = []
+        self.previous: str = parent.previous if parent else cwd
+        self.pushed: list[str] = []
+        self.depth: int = parent.depth if parent else 0
+        self.pipefail: bool = parent.pipefail if parent else False
+        self.errexit: bool = parent.errexit if parent else False
+        self.tested: bool = parent.tested if parent else False  # before `&&` or the like, where `set -e` is ignored
+        self.sure = True  # this point is reached on every run that ends well
+        self.left = False  # the shell may already have ended, with a status of zero
+        self.jumped = False  # the rest of the loop may be passed over
+        self.fatal: list[Command] = []  # the shell ends well only if these succeeded
 
     def child(self) -> "_Shell":
-        shell = _Shell(self.flow, self.cwd, self.variables, self.statuses)
-        shell.depth, shell.pipefail, shell.errexit = self.depth + 1, self.pipefail, self.errexit
-        shell.last, shell.last_stages = self.last, self.last_stages
-        return shell
+        return _Shell(self.flow, self.cwd, self)
 
     def run(self, script: Script, guards: list[Command]) -> list[Command]:
-        return [*self.script(script, guards), *self.fatal]
+        return self.ending(self.script(script, guards))
+
+    def ending(self, owners: list[Command]) -> list[Command]:
+        """The owners of the process's own status, given those of its last command."""
+        return list(dict.fromkeys(self.fatal if self.left else self.fatal + owners))
 
     def script(self, script: Script, guards: list[Command]) -> list[Command]:
         owners: list[Command] = []
         latest: list[Command] = []
-        for pipeline in script:
-            if pipeline.joiner == "&&":
-                latest = self.pipeline(pipeline, latest or guards)
-                owners += latest
-            elif pipeline.joiner == "||":
-                fatal = len(self.fatal)
-                self.pipeline(pipeline, guards)
-                del self.fatal[fatal:]  # it may never have run
-                if _gives_up(pipeline):
-                    self.fatal += owners
+        sure, tested, reached = self.sure, self.tested, True
+        self.depth += 1
+        for at, pipeline in enumerate(script, 1):
+            reached = pipeline.joiner == ";" or (pipeline.joiner == "&&" and reached and _prepares(script[at - 2]))
+            self.sure = sure and reached
+            self.tested = tested or pipeline.negated or (at < len(script) and script[at].joiner != ";")
+            if pipeline.joiner == "||":
+                self.alternative(pipeline, owners if sure else [], guards)
                 latest, owners = [], []
             else:
-                if self.errexit:
-                    self.fatal += latest
-                latest = self.pipeline(pipeline, guards)
-                owners = list(latest)
+                chained = pipeline.joiner == "&&"
+                latest = self.pipeline(pipeline, (chained and latest[-_FEW:]) or guards)
+                owners = owners if chained else []
+                owners += latest
+                if self.errexit and not self.tested and self.sure and not _is_inline(pipeline):
+                    self.require(latest)
             self.last = owners
-        return owners
+        self.sure, self.tested = sure, tested
+        self.depth -= 1
+        return [] if self.jumped else owners
+
+    def require(self, commands: list[Command]) -> None:
+        if not self.left and not self.jumped:
+            self.fatal += commands
+
+    def alternative(self, pipeline: Pipeline, failed: list[Command], guards: list[Command]) -> None:
+        """What follows `||`. If it ends the shell with a failure, a good end shows that it was not needed."""
+        left = self.left
+        self.pipeline(pipeline, guards)
+        if pipeline.stages[0].words in (["exit"], ["exit", "$?"]) and len(pipeline.stages) == 1:
+            self.left = left
+            self.require(failed)
+        elif _gives_up(pipeline):
+            self.require(failed)
+        self.last_stages = []
 
     def pipeline(self, pipeline: Pipeline, guards: list[Command]) -> list[Command]:
         commands, start = self.flow.commands, len(self.flow.commands)
@@ -134,14 +109,15 @@ class _Shell:
             stages, starts = [], []
             for stage in pipeline.stages:
                 starts.append(len(commands))
-                stages.append(self.child().stage(stage, guards))
+                shell = self.child()
+                stages.append(shell.ending(shell.stage(stage, guards)))
             for first, after in pairwise(starts):
-                filters = tuple(commands[after : after + 8])
+                filters = tuple(commands[after : after + _FEW])
                 for command in commands[first:after]:
                     command.filters += filters
                 if filters and after > first and filters[0].stdin is None:
                     filters[0].stdin = commands[after - 1].prints
-        self.last_stages = stages
+        self.last_stages = [] if pipeline.background else stages
         if pipeline.background:
             for command in commands[start:]:
                 command.background = True
@@ -152,10 +128,14 @@ class _Shell:
     def stage(self, stage: Stage, guards: list[Command]) -> list[Command]:
         commands = self.flow.commands
         if len(commands) > _MAX_COMMANDS:
-            raise ShellSyntaxError(f"the line has over {_MAX_COMMANDS} commands")
+            raise ShellLimitError(f"the line has over {_MAX_COMMANDS} commands")
+        size = sum(map(len, stage.words)) + len(stage.words) + len(stage.stdin or "")
+        self.budget.spend(_COST_OF_A_STAGE + len(self.cwd) + size)
         start, captured = len(commands), []
         if stage.substitutions:
-            captured = self.child().run(stage.substitutions, guards)
+            shell = self.child()
+            shell.errexit = False
+            captured = shell.run(stage.substitutions, guards)
             for command in commands[start:]:
                 command.stdout = command.stdout or "$(...)"
         start, cwd = len(commands), self.cwd
@@ -163,52 +143,75 @@ class _Shell:
         if stage.redirects:
             if len(commands) == start:
                 commands.append(Command([":"], ":", cwd, guards))
-            for operator, target in stage.redirects:
-                _redirect(commands[start:], operator, self.expand(target), cwd)
-        return owners or captured
+            self.budget.spend(sum(len(cwd) + len(target) for _, target in stage.redirects))
+            redirect(commands[start:], [(operator, self.expand(target)) for operator, target in stage.redirects], cwd)
+        only_assigns = captured and stage.kind == "simple" and all(map(is_assignment, stage.words))
+        return captured if only_assigns else owners
 
     def compound(self, stage: Stage, guards: list[Command]) -> list[Command]:
         if stage.kind == "subshell":
             return self.child().run(stage.body, guards)
         if stage.kind == "group":
             return self.script(stage.body, guards)
-        values = stage.words[1:] if stage.kind == "for" else []
-        if not 0 < len(values) <= _MAX_UNROLLED:
-            errexit, self.errexit = self.errexit, False
+        values, jumped = stage.words[1:] if stage.kind == "for" else [], self.jumped
+        if not 0 < len(values) <= _FEW:
+            sure, self.sure = self.sure, False
             self.script(stage.body, guards)
-            self.errexit = errexit
+            self.sure, self.jumped = sure, jumped if stage.kind == "for" else self.jumped
             return []
-        for value in values:
-            self.variables[stage.words[0]] = self.expand(value)
-            owners = self.script(stage.body, guards)
-        return owners
+        # Where a loop only tries again until something works, its last round stands for the one that did.
+        retries = stage.body[-1].joiner == "&&" and stage.body[-1].stages[0].words == ["break"]
+        for value in map(self.expand, values):
+            self.variables[stage.words[0]] = value
+            owners = self.script(stage.body[:-1] if retries else stage.body, guards)
+        self.jumped = jumped
+        # One value may stand for many rounds, and only the last of them gives the status.
+        return [] if compiled(r"[*?$`]|\{.*[,.]").search(value[:200]) and not retries else owners
 
     def simple(self, stage: Stage, guards: list[Command]) -> list[Command]:
-        argv = [self.expand(word) if "$" in word else word for word in stage.words]
-        at = 1 if argv and argv[0] in _DECLARATIONS else 0
-        while at < len(argv) and is_assignment(argv[at]):
-            name, _, value = argv[at].partition("=")
-            self.variables[name] = value
+        argv = list(map(self.expand, stage.words))
+        at = start = 1 if argv and argv[0] in _DECLARATIONS else 0
+        while at < len(argv) and (is_assignment(argv[at]) or (start and argv[at][:1] == "-")):
             at += 1
-        if at == len(argv):
+        assigned = dict(word.split("=", 1) for word in argv[start:at] if "=" in word)
+        if at == len(argv) or start:
+            self.variables.update(assigned)
             return []
         typed, argv, cwd = argv, argv[at:], self.cwd
         if " " in argv[0] and stage.words[at].startswith("$") and "\\" not in argv[0]:
             argv[:1] = argv[0].split() or [":"]
         wrappers: tuple[str, ...] = ()
-        while len(wrappers) < MAX_DEPTH and (wrapped := unwrap(argv)):
+        detached = False
+        while wrapped := unwrap(argv):
+            if len(wrappers) == MAX_DEPTH:
+                raise ShellLimitError(f"the command is wrapped over {MAX_DEPTH} deep")
             wrappers += (program_name(argv[0]),)
+            detached |= detaches(argv, wrapped[0])
             argv, cwd = wrapped[0], paths.resolve(wrapped[1] or ".", cwd)
         command = Command(argv, program_name(argv[0]), cwd, guards, typed, stage.stdin, wrappers)
-        if nested := _nested_script(command):
-            return self.nested(command, *nested)
-        self.flow.commands.append(command)
-        return self.builtin(command)
+        first = len(self.flow.commands)
+        if nested := nested_script(command):
+            owners = self.nested(command, assigned, *nested)
+        else:
+            self.flow.commands.append(command)
+            owners = self.exit(command, stage.words[-1]) if command.program == "exit" else self.builtin(command)
+        for launched in self.flow.commands[first:] if detached else ():
+            launched.background = True
+        if wrappers[:1] == ("exec",):
+            self.leave(owners)
+        return [] if detached else owners
 
-    def nested(self, outer: Command, line: str, dialect: str) -> list[Command]:
+    def nested(
+        self, outer: Command, environment: dict[str, str], line: str, dialect: str, options: list[str]
+    ) -> list[Command]:
         shell, start = self.child(), len(self.flow.commands)
-        shell.cwd, shell.pipefail, shell.errexit = outer.cwd, False, False
-        shell.set_options(outer.argv[1:5])
+        shell.variables.update(environment)
+        if outer.program != "eval":
+            shell.cwd, shell.last, shell.last_stages = outer.cwd, [], []
+            shell.pipefail = shell.errexit = shell.tested = False
+        shell.set_options(options)
+        if STATUS in line:  # a status that this shell put into the text is only a number to the next
+            line = compiled(r"\0\d+\0").sub("1", line)
         owners = shell.run(_parse(line, dialect, shell.depth), outer.guards)
         for command in self.flow.commands[start:]:
             command.wrappers = outer.wrappers + command.wrappers
@@ -217,54 +220,48 @@ class _Shell:
     def builtin(self, command: Command) -> list[Command]:
         program, arguments = command.program, command.argv[1:]
         if program in _CHANGE_DIRECTORY:
+            self.pushed += [self.cwd] * program.startswith("push")
             target = arguments[-1] if arguments else "~"
-            if "$" not in target:
+            if "$" not in target and "`" not in target:
                 self.previous, self.cwd = self.cwd, self.previous if target == "-" else paths.resolve(target, self.cwd)
-        elif program in ("popd", "pop-location"):
-            self.cwd = self.previous
+        elif program in ("popd", "pop-location") and self.pushed:
+            self.cwd = self.pushed.pop()
         elif program == "set":
             self.set_options(arguments)
-        elif program == "exit" and not arguments:
-            return self.last
-        elif program == "exit" or program in _PRINTERS:
-            text = " ".join(arguments) if program == "exit" else command.prints or ""
-            status = compiled(r"\0(\d+)\0").search(text) if STATUS in text else None
-            if status and int(status[1]) < len(self.statuses):
-                owners = self.statuses[int(status[1])]
-                if program == "exit":
-                    return owners
-                self.flow.printed.append((_template(text, status, program), owners))
+        elif program in ("break", "continue"):
+            self.jumped = True
+        elif program in PRINTERS and (status := self.status_in(command.prints or "")):
+            self.flow.printed.append((_template(status[0], program), status[1]))
         return [command]
 
+    def exit(self, command: Command, written: str) -> list[Command]:
+        code = command.argv[1] if command.argv[1:] else ""
+        status = self.status_in(code)
+        owners = status[1] if status else [command] if code else list(self.last)
+        # A saved status is handed on under a condition when it is a failure: `[ $rc -ne 0 ] && exit $rc`.
+        if self.sure or written in ("exit", "0", "$?"):
+            self.leave(owners)
+        return owners
+
+    def leave(self, owners: list[Command]) -> None:
+        if self.sure:
+            self.require(owners)
+        self.left = True
+
     def set_options(self, arguments: list[str]) -> None:
-        for flag, following in zip(arguments, [*arguments[1:], ""], strict=False):
-            if flag[:1] in ("-", "+") and flag[1:].isalpha() and flag.islower():
+        for flag, following in pairwise([*arguments, ""]):
+            if flag == "--":
+                break
+            if flag[:1] in ("-", "+") and flag[1:].isalpha():
                 if "e" in flag or following == "errexit":
                     self.errexit = flag[0] == "-"
                 if following == "pipefail":
                     self.pipefail = flag[0] == "-"
 
-    def expand(self, word: str) -> str:
-        expanded = compiled(_VARIABLE).sub(self.value, word) if "$" in word else word
-        if len(expanded) > MAX_LENGTH:
-            raise ShellSyntaxError("a variable grows to over 1 MB")
-        return expanded
 
-    def value(self, variable: re.Match[str]) -> str:
-        name = variable[1] or variable[2] or variable[3]
-        if name == "?":
-            owners = list(self.last)
-        elif name.upper() in ("PIPESTATUS[0]", "PIPESTATUS", "LASTEXITCODE") or name == "pipestatus[1]":
-            owners = self.last_stages[0] if self.last_stages else []
-        else:
-            known = {"PWD": self.cwd, "pwd": self.cwd, "HOME": "~"}
-            return self.variables.get(name) or known.get(name) or _TEMPORARY.get(name) or variable[0]
-        self.statuses.append(owners)
-        return f"{STATUS}{len(self.statuses) - 1}{STATUS}"
-
-
-def _template(text: str, status: re.Match[str], program: str) -> str:
+def _template(status: re.Match[str], program: str) -> str:
     """The printed line that holds the status."""
+    text = status.string
     if program == "printf" and "%" in text:
         text = compiled("%[ds]").sub(STATUS, text[: status.start()], count=1)
     else:
@@ -272,46 +269,20 @@ def _template(text: str, status: re.Match[str], program: str) -> str:
     return next((line.strip() for line in text.split("\n") if STATUS in line), STATUS)
 
 
+def _prepares(pipeline: Pipeline) -> bool:
+    words = pipeline.stages[-1].words
+    return bool(words) and words[0] in _PREPARATIONS and len(pipeline.stages) == 1 and not pipeline.negated
+
+
+def _is_inline(pipeline: Pipeline) -> bool:
+    """`set -e` looks at the commands inside a group or a loop, not at the whole."""
+    return len(pipeline.stages) == 1 and pipeline.stages[0].kind in ("group", "for")
+
+
 def _gives_up(pipeline: Pipeline) -> bool:
-    stage = pipeline.stages[-1]
+    stage = pipeline.stages[0]
+    if len(pipeline.stages) > 1:
+        return False
     if stage.kind == "group" and stage.body:
-        return _gives_up(stage.body[-1])
-    return stage.words[:1] in (["exit"], ["throw"]) and stage.words[1:] != ["0"]
-
-
-def _nested_script(command: Command) -> tuple[str, str] | None:
-    """The text and dialect of the script in `bash -lc '...'` and its like."""
-    argv, dialect = command.argv, _SHELLS.get(command.program)
-    if dialect is None:
-        return (argv[0], "posix") if command.elsewhere and len(argv) == 1 and " " in argv[0] else None
-    if command.program == "eval":
-        return " ".join(argv[1:]), dialect
-    for at, flag in enumerate(argv[1:-1], 1):
-        if dialect == "powershell" and flag.lower() in ("-c", "-command", "/c", "//c"):
-            return " ".join(argv[at + 1 :]), dialect
-        if dialect == "posix" and flag[:1] == "-" and flag[1:].isalpha() and "c" in flag:
-            return argv[at + 1], dialect
-    if command.stdin and all(word[:1] == "-" or word == "pipefail" for word in argv[1:]) and "-n" not in argv:
-        return command.stdin, dialect
-    return None
-
-
-def _redirect(commands: list[Command], operator: str, target: str, cwd: str) -> None:
-    if "<" in operator:
-        return
-    if operator.endswith("&") and (target.isdigit() or target == "-"):
-        for command in commands if (operator, target) == ("2>&", "1") else ():
-            command.stderr = command.stdout
-        return
-    path = target if target.startswith("$") else paths.resolve(target, cwd)
-    if path.startswith("/dev/") or target.lower() == "nul":
-        path = "/dev/null"
-    elif ">>" in operator:
-        commands[-1].appends += (path,)
-    else:
-        commands[-1].creates += (path,)
-    for command in commands:
-        if operator[0] != "2":
-            command.stdout = path
-        if operator[0] in "2&" or operator == ">&":
-            command.stderr = path
+        return stage.body[-1].joiner == ";" and _gives_up(stage.body[-1])
+    return stage.words[:1] in (["exit"], ["throw"])

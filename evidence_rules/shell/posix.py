@@ -3,11 +3,20 @@
 import re
 
 from evidence_rules.patterns import compiled
-from evidence_rules.shell.syntax import Parser, Script, ShellSyntaxError, Stage
+from evidence_rules.shell.syntax import (
+    QUOTED_DOLLAR,
+    Parser,
+    Pipeline,
+    Script,
+    ShellLimitError,
+    ShellSyntaxError,
+    Stage,
+)
 
 _BARE = re.compile(r"""[^ \t\r\n'"\\$`;&|<>()]+""")
 _QUOTED = re.compile(r'[^"\\$`]+')
 _REDIRECT = re.compile(r"\d?(?:<<[<-]?|>[>|&]?|<[&>]?)(?!\()|&>>?")
+_BRACKET_OR_QUOTE = r"""[(){}]|\\.|'[^'\n]*'|\$'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+["]"""
 _DELIMITERS = frozenset(["", *" \t\r\n;&|<>()"])
 _CLOSERS = frozenset(["then", "elif", "else", "fi", "do", "done", "esac", "}"])
 _OPENERS = frozenset(["{", "if", "while", "until", "for", "select", "case", "function", "[["])
@@ -15,7 +24,7 @@ _ESCAPES = {"n": "\n", "t": "\t"}
 
 
 class PosixParser(Parser):
-    blank = re.compile(r"(?:[ \t\r]|\\\r?\n|#.*)+")
+    blank = re.compile(r"(?:[ \t\r]|\\\r?\n|#.*)++")
 
     def __init__(self, text: str, depth: int = 0) -> None:
         super().__init__(text, depth)
@@ -47,23 +56,24 @@ class PosixParser(Parser):
     def stage(self) -> Stage:
         stage = Stage()
         first, keyword = self.peek(), self.keyword()
-        if keyword == "time":
+        timed = keyword == "time"
+        while timed and keyword in ("time", "-p"):
             self.take(keyword)
             first, keyword = self.peek(), self.keyword()
-        if first == "(" or keyword in _OPENERS:
+        if is_compound := first == "(" or keyword in _OPENERS:
             self.compound(stage, keyword)
         elif keyword in _CLOSERS:
             raise self.unexpected()
         while character := self.peek():
-            if character in "<>&012" and (operator := _REDIRECT.match(self.text, self.at)):
+            if character in "<>&0123456789" and (operator := _REDIRECT.match(self.text, self.at)):
                 self.redirect(stage, operator[0])
-            elif character in "\n;&|)" or stage.kind != "simple":
+            elif character in "\n;&|)" or is_compound:
                 break
             elif character == "(":
                 return self.function(stage)
             else:
                 stage.words.append(self.word(stage))
-        if stage.kind == "simple" and not stage.words and not stage.redirects:
+        if stage.kind == "simple" and not stage.words and not stage.redirects and not timed:
             raise self.unexpected()
         return stage
 
@@ -71,11 +81,11 @@ class PosixParser(Parser):
         self.at += len(operator)
         self.peek()
         target = self.word(stage)
-        if operator.endswith("<<<"):
-            stage.stdin = target
-        elif "<<" in operator:
-            self.heredocs.append((stage, target, operator.endswith("-")))
         stage.redirects.append((operator, target))
+        if operator.endswith("<<<"):
+            stage.stdin = target.replace(QUOTED_DOLLAR, "$")
+        elif "<<" in operator:
+            self.heredocs.append((stage, target.replace(QUOTED_DOLLAR, "$"), operator.endswith("-")))
 
     def word(self, stage: Stage) -> str:
         text, start, parts = self.text, self.at, []
@@ -87,14 +97,16 @@ class PosixParser(Parser):
             if character == " ":
                 break
             if self.take("'"):
-                parts.append(self.until("'"))
+                parts.append(_inert(self.until("'")))
             elif self.take('"'):
                 parts.append(self.double_quoted(stage))
             elif character == "\\":
-                parts.append(text[self.at + 1 : self.at + 2].strip("\n"))
-                self.at += 2
+                escaped = "\r\n" if text.startswith("\r\n", self.at + 1) else text[self.at + 1 : self.at + 2]
+                parts.append(_inert(escaped.strip("\r\n")))
+                self.at += 1 + len(escaped)
             elif self.take("$'"):
-                parts.append(compiled(r"\\(.)").sub(lambda m: _ESCAPES.get(m[1], m[1]), self.escaped_until("'")))
+                inside = _inert(self.escaped_until("'"))
+                parts.append(compiled(r"\\(.)").sub(lambda m: _ESCAPES.get(m[1], m[1]), inside))
             elif character in ("$", "`") or text.startswith(("<(", ">("), self.at):
                 parts.append(self.expansion(stage))
             elif character == "(" and self.at > start and text[self.at - 1] in "=@!+*?":
@@ -115,7 +127,7 @@ class PosixParser(Parser):
                 raise ShellSyntaxError('a closing " is missing')
             elif self.take("\\"):
                 escaped = self.text[self.at : self.at + 1]
-                parts.append(escaped.strip("\n") if escaped in '"\\$`\n' else "\\" + escaped)
+                parts.append(_inert(escaped.strip("\n")) if escaped in '"\\$`\n' else "\\" + escaped)
                 self.at += 1
             else:
                 parts.append(self.expansion(stage))
@@ -126,22 +138,34 @@ class PosixParser(Parser):
         if self.take("`"):
             inside = self.escaped_until("`")
             try:
-                stage.substitutions += PosixParser(inside, self.depth).parse()
+                _substitute(stage, PosixParser(inside, self.depth).parse())
+            except ShellLimitError:
+                raise
             except ShellSyntaxError:
                 return ""  # bash finds this only when it gets there, and goes on without it
-        elif self.text.startswith("$((", start):
-            self.at += 1
-            self.balanced("(", ")")
+        elif self.text.startswith("$((", start) and self.arithmetic(start + 1):
+            pass
         elif self.text.startswith("${", start):
             self.at += 1
-            self.balanced("{", "}")
+            return "$" + self.balanced("{", "}")
         elif self.text.startswith("(", start + 1):
             self.at += 2
-            stage.substitutions += self.script()
+            announced, self.heredocs = self.heredocs, []  # those of the line outside begin after that line
+            _substitute(stage, self.script())
             self.expect(")")
+            announced += self.heredocs
+            self.heredocs = announced
         else:
             self.at += 1
-        return self.text[start : self.at]
+        return self.text[start] + _inert(self.text[start + 1 : self.at])
+
+    def arithmetic(self, start: int) -> bool:
+        """Pass over `((...))`, unless it turns out to be one subshell inside another."""
+        before, self.at = self.at, start + 1
+        self.balanced("(", ")")
+        if not (found := self.take(")")):
+            self.at = before
+        return found
 
     def escaped_until(self, closer: str) -> str:
         inside = compiled(rf"(?s)((?:[^{closer}\\]|\\.)*+){closer}").match(self.text, self.at)
@@ -152,7 +176,7 @@ class PosixParser(Parser):
 
     def balanced(self, opener: str, closer: str) -> str:
         start, depth = self.at, 0
-        for token in compiled(r"""\\.|'[^'\n]*'|"[^"\n]*"|[(){}]""").finditer(self.text, start):
+        for token in compiled(_BRACKET_OR_QUOTE).finditer(self.text, start):
             depth += (token[0] == opener) - (token[0] == closer)
             if depth == 0:
                 self.at = token.end()
@@ -176,12 +200,28 @@ class PosixParser(Parser):
             self.peek()
             stage.body = self.function(Stage(words=[self.word(stage)])).body
         elif keyword == "[[":
-            stage.kind, stage.words = "simple", ["test", self.until(" ]]")]
-        elif self.text.startswith("((", self.at):
-            stage.kind, stage.words = "simple", ["test", self.balanced("(", ")")]
+            stage.kind, stage.words = "simple", ["test", self.condition(stage)]
+        elif self.text.startswith("((", self.at) and self.arithmetic(self.at):
+            stage.kind, stage.words = "simple", ["test"]
         else:
             self.take("(")
             stage.kind, stage.body = "subshell", self.block(")")
+
+    def condition(self, stage: Stage) -> str:
+        """The inside of `[[ ... ]]`, where operators are only words."""
+        start = self.at
+        while (character := self.skip_lines()) and self.keyword() != "]]":
+            if character in "&|<>()" and not self.text.startswith(("<(", ">("), self.at):
+                self.at += 1
+            else:
+                self.word(stage)
+        self.expect("]]")
+        return self.text[start : self.at - 2].strip()
+
+    def expect(self, token: str) -> None:
+        if token.isalpha() and self.skip_lines() and self.keyword() != token:
+            raise self.unexpected()
+        super().expect(token)
 
     def block(self, closer: str = "") -> Script:
         body = self.script()
@@ -239,4 +279,12 @@ class PosixParser(Parser):
             self.expect(")")
         if self.skip_lines() != "(" and self.keyword() not in _OPENERS - {"function"}:
             raise self.unexpected()
-        return Stage("branch", body=[self.pipeline(";")])
+        return Stage("branch", body=[Pipeline([self.stage()])])
+
+
+def _inert(text: str) -> str:
+    return text.replace("$", QUOTED_DOLLAR)
+
+
+def _substitute(stage: Stage, body: Script) -> None:
+    stage.substitutions.append(Pipeline([Stage("subshell", body=body)]))

@@ -2,9 +2,9 @@
 
 import re
 
-from evidence_rules.shell.syntax import Parser, Pipeline, Script, Stage
+from evidence_rules.shell.syntax import QUOTED_DOLLAR, Parser, Pipeline, Script, Stage
 
-_BARE = re.compile(r"""(?:[^\s'"`;&|>(){}@]|@(?!['"]\r?\n))+""")
+_BARE = re.compile(r"""(?:[^\s'"`;&|>(){}@]|@(?!['"]\r?\n))++""")
 _QUOTED = re.compile(r'((?:[^"`]|`.|"")*+)"', re.DOTALL)
 _REDIRECT = re.compile(r"[1-6*]?>[>&]?")
 _SUCCEEDED = re.compile(r"(?i)\(\s*(\$\?|\$LASTEXITCODE -eq 0)\s*\)")
@@ -15,7 +15,7 @@ _BRACKETS = {"(": ")", "{": "}"}
 
 
 class PowerShellParser(Parser):
-    blank = re.compile(r"(?:[ \t\r]|`\r?\n|#.*)+")
+    blank = re.compile(r"(?:[ \t\r]|`\r?\n|#.*)++")
 
     def at_closer(self) -> bool:
         return self.text.startswith((")", "}"), self.at)
@@ -69,9 +69,9 @@ class PowerShellParser(Parser):
                 self.at += 2
                 parts.append(self.until(f"\n{self.text[self.at - 1]}@").strip("\r\n"))
             elif self.take("'"):
-                parts.append(self.until("'"))
+                parts.append(self.until("'").replace("$", QUOTED_DOLLAR))
             elif character == '"' and (quoted := _QUOTED.match(self.text, self.at + 1)):
-                parts.append(quoted[1].replace("`n", "\n").replace("`", ""))
+                parts.append(quoted[1].replace("`n", "\n").replace("`$", QUOTED_DOLLAR).replace("`", ""))
                 self.at = quoted.end()
             elif self.take("`"):
                 parts.append(self.text[self.at : self.at + 1])

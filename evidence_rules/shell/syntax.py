@@ -9,12 +9,17 @@ from evidence_rules.errors import EvidenceRulesError
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 50
+QUOTED_DOLLAR = "\1"  # stands in a word for a `$` that this shell does not expand
 
 Script: TypeAlias = list["Pipeline"]
 
 
 class ShellSyntaxError(EvidenceRulesError):
     """A command line is malformed, too long or too deeply nested."""
+
+
+class ShellLimitError(ShellSyntaxError):
+    """A command line may be well formed, but is more than can be read."""
 
 
 @define(eq=False, repr=False)
@@ -47,8 +52,8 @@ class Parser:
 
     def __init__(self, text: str, depth: int = 0) -> None:
         if len(text) > MAX_LENGTH:
-            raise ShellSyntaxError("the command is over 1 MB long")
-        self.text = text
+            raise ShellLimitError("the command is over 1 MB long")
+        self.text = text.replace("\0", "").replace(QUOTED_DOLLAR, "?")
         self.at = 0
         self.depth = depth
 
@@ -69,9 +74,9 @@ class Parser:
 
     def script(self) -> Script:
         """Pipelines up to the end of the text or a closing token, which is left unread."""
-        self.depth += 1
         if self.depth > MAX_DEPTH:
-            raise ShellSyntaxError(f"the command is nested over {MAX_DEPTH} deep")
+            raise ShellLimitError(f"the command is nested over {MAX_DEPTH} deep")
+        self.depth += 1
         script: Script = []
         while self.skip_lines() and not self.at_closer():
             start = len(script)
@@ -81,15 +86,18 @@ class Parser:
                 self.skip_lines()
                 script.append(self.pipeline(joiner))
             if self.take("&"):
-                for pipeline in script[start:]:
-                    pipeline.background = True
+                script[start:] = [Pipeline([Stage("subshell", body=script[start:])], background=True)]
             elif self.peek() not in ("", "\n") and not self.at_closer() and not self.take(";"):
                 raise self.unexpected()
         self.depth -= 1
         return script
 
     def pipeline(self, joiner: str) -> Pipeline:
-        negated = self.take("! ")
+        negated = False
+        while self.peek() == "!" and (self.take("! ") or self.take("!\t")):
+            negated = True  # twice is no negation, but it is safe to take it for one
+        if negated and self.peek() in ("", "\n", ";"):
+            return Pipeline([Stage()], joiner, negated)
         stages = [self.stage()]
         while self.peek() == "|" and not self.text.startswith("||", self.at):
             self.at += 2 if self.text.startswith("|&", self.at) else 1

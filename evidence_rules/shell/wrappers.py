@@ -1,11 +1,12 @@
 """Programs that only run another one, and how to find it among their arguments."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 # wrapper -> its options that take a value
 _CONTAINER = (
     "-e --env -w --workdir -u --user -v --volume --name -p --network --entrypoint --platform --env-file --mount"
 )
+_COMPOSE = _CONTAINER + " -f --file --project-name --profile"
 _WRAPPERS = {
     "sudo": "-u -g",
     "env": "-u -C --chdir",
@@ -13,6 +14,12 @@ _WRAPPERS = {
     "timeout": "-s -k --signal --kill-after",
     "gtimeout": "-s -k --signal --kill-after",
     "nice": "-n",
+    "ionice": "-c -n",
+    "taskset": "",
+    "flock": "-w",
+    "arch": "",
+    "valgrind": "",
+    "chronic": "",
     "nohup": "",
     "setsid": "",
     "exec": "",
@@ -34,7 +41,7 @@ _WRAPPERS = {
     "uv tool run": "--with --from --python",
     "uvx": "--with --from --python",
     "pipx run": "--spec",
-    "poetry run": "",
+    "poetry run": "-C --directory -P --project",
     "pipenv run": "",
     "pdm run": "",
     "rye run": "",
@@ -46,7 +53,7 @@ _WRAPPERS = {
     "bunx": "-p --package",
     "bun x": "",
     "npm exec": "-w --workspace --prefix --package",
-    "pnpm exec": "",
+    "pnpm exec": "-C --dir",
     "pnpm dlx": "",
     "yarn exec": "",
     "yarn dlx": "",
@@ -57,6 +64,14 @@ _WRAPPERS = {
     "bundle exec": "",
     "composer exec": "",
     "xcrun": "--sdk -sdk",
+    "opam exec": "--switch",
+    "pyenv exec": "",
+    "rbenv exec": "",
+    "fnm exec": "--using",
+    "volta run": "--node",
+    "infisical run": "--env --path",
+    "aws-vault exec": "",
+    "dotnet tool run": "",
     "fvm": "",
     "rustup run": "",
     "asdf exec": "",
@@ -70,19 +85,27 @@ _WRAPPERS = {
     "docker run": _CONTAINER,
     "podman exec": _CONTAINER,
     "podman run": _CONTAINER,
-    "docker compose exec": _CONTAINER,
-    "docker compose run": _CONTAINER,
-    "docker-compose exec": _CONTAINER,
-    "docker-compose run": _CONTAINER,
-    "kubectl exec": "-n -c",
+    "docker compose exec": _COMPOSE,
+    "docker compose run": _COMPOSE,
+    "docker-compose exec": _COMPOSE,
+    "docker-compose run": _COMPOSE,
+    "kubectl exec": "-n --namespace -c --context",
 }
 _HEADS = frozenset(wrapper.split()[0] for wrapper in _WRAPPERS)
 ELSEWHERE = frozenset(["docker", "docker-compose", "podman", "kubectl", "ssh"])
 # These take one operand of their own first: a duration, a host, a container.
-_OWN_OPERAND = ELSEWHERE | {"timeout", "gtimeout", "direnv", "rustup"}
+_OWN_OPERAND = ELSEWHERE | {"timeout", "gtimeout", "direnv", "rustup", "taskset", "flock", "aws-vault"}
 # These take any number, up to a marker.
 _MARKERS = {"mise": ("--",), "kubectl": ("--",), "nix": ("-c", "--command")}
 _DIRECTORY_OPTIONS = frozenset(["-C", "--chdir", "--directory", "--project", "--cwd", "--prefix"])
+# These say which packages are checked, so they stay with the command.
+_CHOOSING_A_PACKAGE = frozenset(["--filter", "-F", "--workspace", "--workspaces", "-r", "--recursive"])
+# With these a wrapper returns at once, and its status is not the command's.
+_DETACHING = dict.fromkeys(("docker", "docker-compose", "podman"), ("-d", "--detach", "-itd", "-dit")) | {
+    "ssh": ("-f",),
+    "setsid": ("-f", "--fork"),
+    "sudo": ("-b",),
+}
 _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 
 
@@ -102,15 +125,28 @@ def is_assignment(word: str) -> bool:
 def unwrap(argv: list[str]) -> tuple[list[str], str | None] | None:
     """The wrapped command and the directory that the wrapper moves to, or None if this wraps nothing."""
     head = program_name(argv[0])
-    if head not in _HEADS or argv[:2] == ["command", "-v"]:
+    if head not in _HEADS or argv[:2] in (["command", "-v"], ["command", "-V"]):
         return None
-    at = next((n for n in (3, 2, 1) if " ".join([head, *argv[1:n]]) in _WRAPPERS), None)
-    if at is None:
-        return None
-    valued = _WRAPPERS[" ".join([head, *argv[1:at]])].split()
+    for name in _names(head):
+        if wrapped := _after(name, argv):
+            return wrapped
+    return None
+
+
+def detaches(argv: list[str], wrapped: list[str]) -> bool:
+    return any(option in argv[: -len(wrapped)] for option in _DETACHING.get(program_name(argv[0]), ()))
+
+
+@cache
+def _names(head: str) -> list[str]:
+    return sorted((name for name in _WRAPPERS if name.partition(" ")[0] == head), key=len, reverse=True)
+
+
+def _after(name: str, argv: list[str]) -> tuple[list[str], str | None] | None:
+    """Options may stand anywhere among the words of the name: `docker compose -f dev.yml exec`."""
+    head, *awaited = name.split()
+    valued, at = _WRAPPERS[name].split(), 1
     marker = next((word for word in _MARKERS.get(head, ()) if word in argv), None)
-    if marker:
-        at = argv.index(marker) + 1
     directory, own_operand = None, head in _OWN_OPERAND and not marker
     while at < len(argv):
         word = argv[at]
@@ -118,6 +154,15 @@ def unwrap(argv: list[str]) -> tuple[list[str], str | None] | None:
             at += 1
             if word in _DIRECTORY_OPTIONS and at < len(argv):
                 directory = argv[at]
+        elif "=" in word and word.partition("=")[0] in _DIRECTORY_OPTIONS:
+            directory = word.partition("=")[2]
+        elif awaited and not word.startswith("-"):
+            if word != awaited.pop(0):
+                return None
+            if marker and not awaited:
+                at = max(at, argv.index(marker))
+        elif awaited and word.partition("=")[0] in _CHOOSING_A_PACKAGE:
+            return None
         elif not word.startswith("-") and not is_assignment(word):
             if not own_operand:
                 return argv[at:], directory

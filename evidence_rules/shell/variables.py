@@ -1,0 +1,70 @@
+"""Expands the variables that a command line itself sets, and follows exit statuses through them."""
+
+import re
+from collections import ChainMap
+
+from evidence_rules.patterns import compiled
+from evidence_rules.shell.command import STATUS, Command
+from evidence_rules.shell.syntax import MAX_LENGTH, QUOTED_DOLLAR, ShellLimitError
+
+_VARIABLE = r"\$(?:\{(\w+(?:\[\d\])?|\?)(?::?-[^{}]*)?\}|((?:env:)?\w+|\?)|\((pwd|mktemp)\b[^()]*\))"
+_DEFAULTS = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "env:TEMP", "env:TMP"), "/tmp") | {
+    "mktemp": "/tmp/mktemp",
+    "HOME": "~",
+}
+# variable -> the stage of the last pipeline whose status it holds. zsh counts from 1.
+_STAGES = {"PIPESTATUS": 0} | {name: n for n in range(8) for name in (f"PIPESTATUS[{n}]", f"pipestatus[{n + 1}]")}
+
+
+class Budget:
+    """Loops, variables and nested shells multiply a line. Counting the characters handled keeps the time linear."""
+
+    def __init__(self) -> None:
+        self.left = 4 * MAX_LENGTH
+
+    def spend(self, characters: int) -> None:
+        self.left -= characters
+        if self.left < 0:
+            raise ShellLimitError("the command expands to too much")
+
+
+class Scope:
+    """The directory, variables and latest statuses of one shell process, which starts with those of its parent."""
+
+    def __init__(self, cwd: str, parent: "Scope | None" = None) -> None:
+        self.cwd = cwd
+        self.budget: Budget = parent.budget if parent else Budget()
+        self.variables: ChainMap[str, str] = parent.variables.new_child() if parent else ChainMap()
+        # The owners of each status that was read. An expanded word holds its index, between two STATUS marks.
+        self.statuses: list[list[Command]] = parent.statuses if parent else []
+        self.last: list[Command] = parent.last if parent else []
+        self.last_stages: list[list[Command]] = parent.last_stages if parent else []
+
+    def expand(self, word: str) -> str:
+        if "$" in word:
+            word = compiled(_VARIABLE).sub(self._value, word)
+        return word.replace(QUOTED_DOLLAR, "$")
+
+    def status_in(self, text: str) -> tuple[re.Match[str], list[Command]] | None:
+        """The first status in an expanded text, and its owners."""
+        status = compiled(r"\0(\d{1,9})\0").search(text) if STATUS in text else None
+        if status is None or int(status[1]) >= len(self.statuses):
+            return None
+        owners = self.statuses[int(status[1])]
+        self.budget.spend(len(owners))
+        return status, owners
+
+    def _value(self, variable: re.Match[str]) -> str:
+        name = variable[1] or variable[2] or variable[3]
+        if name == "?":
+            owners = list(self.last)
+        elif name in _STAGES or name.upper() == "LASTEXITCODE":
+            stage = _STAGES.get(name, 0)
+            owners = self.last_stages[stage] if stage < len(self.last_stages) else []
+        else:
+            value = self.cwd if name in ("PWD", "pwd") else self.variables.get(name, _DEFAULTS.get(name))
+            self.budget.spend(len(value or ""))
+            return value or variable[0]
+        self.budget.spend(len(owners))
+        self.statuses.append(owners)
+        return f"{STATUS}{len(self.statuses) - 1}{STATUS}"
