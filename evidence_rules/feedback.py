@@ -7,6 +7,7 @@ from evidence_rules.secrets import mask
 # Lets an adapter tell our feedback from a human's message when it comes back in a transcript.
 PREFIX = "[evidence-rules]"
 
+_WANT_A_CHECK = ("check-kind", "target-identity", "omitted-regions", "latest-write", "later-failure")
 _MAX_CLAIMS = 5
 _MAX_COMMAND = 300
 
@@ -19,8 +20,11 @@ def feedback(decision: Decision) -> str:
         state = "is not backed" if claim.verdict is Verdict.UNBACKED else "cannot be confirmed"
         lines.append(f'- "{one_line(claim.text, 160)}" {state}: {one_line(claim.reason, 400)}.')
     reruns = list(dict.fromkeys(filter(None, map(_rerun, problems))))
-    what = " and ".join(reruns) or "a check that covers it"
-    lines.append(f"Run {what}, unpiped so that its exit status shows, and report the result.")
+    if reruns or any(claim.rule in _WANT_A_CHECK for claim in problems):
+        what = " and ".join(reruns) or "a check that covers it"
+        lines.append(f"Run {what}, unpiped so that its exit status shows, and report the result.")
+    else:
+        lines.append("Put that right, and report the result.")
     lines.append("Or say plainly what is unverified or still failing: that is accepted too.")
     return "\n".join(lines)
 

@@ -68,11 +68,15 @@ class Judge:
     def _things(self, case: Case, per_file: bool, trials: list[Trial]) -> Iterator[_Result]:
         """The best result for each changed file, or else for the claim itself."""
         result = None
+        proven: list[Check] = []  # project-wide checks that satisfy every rule, and so settle all that they cover
         for group in case.changes_by_project() if per_file else ():
             for write in group:
+                if any(check.covers(write.file) for check in proven):
+                    break
                 yield (result := self._best(case, write.file, write, True, trials))
                 if result.case and result.outcome is Outcome.HOLDS and not result.case.check.files:
-                    break  # a project-wide check covers the newest change in the group, and so the rest
+                    proven.append(result.case.check)
+                    break  # it backs the newest change in the group, and so the rest
         if result is None:
             yield self._best(case, None, case.latest_change(), per_file, trials)
 

@@ -23,6 +23,7 @@ _position = attrgetter("position")
 # Keys of the index, beside each type of fact and each kind of check.
 UNRESOLVED = "checks that failed or have no result"
 PUSHES = "pushes"
+MATTERING = "writes to files that are not inert"
 
 
 class Turn:
@@ -193,6 +194,8 @@ class History:
                 keys.append(UNRESOLVED)
         elif isinstance(fact, Run) and fact.argv[0] == "git" and "push" in fact.argv[:4] and fact.result != "failed":
             keys.append(PUSHES)
+        elif isinstance(fact, Write) and fact.file.matters:
+            keys.append(MATTERING)
         lists = [index.setdefault(key, []) for key in keys]
         if isinstance(fact, Write):
             file = fact.file

@@ -75,7 +75,7 @@ class Ending:
         unfinished = self._unfinished()
         if unfinished and (ready := _line_with(signs.READY, self.output, self.output.lower())):
             return "passed", ready
-        if not unfinished and self.output.strip():
+        if not unfinished and self.output.strip() and self.command.stdout != "/dev/null":
             return "passed", "it printed output and no error"
         return unfinished or ("unknown", "its exit status is not recorded and it printed nothing")
 

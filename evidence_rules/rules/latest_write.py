@@ -19,6 +19,5 @@ def latest_write(case: Case) -> Finding:
         return Finding.holds()
     check = case.check
     moment = "the last push" if check.remote else check.command.replace("{", "{{").replace("}", "}}") + " ran"
-    return case.since_check.has_no(
-        Write, lambda write: case.outdates(write, check), reason="{.file} changed after " + moment
-    )
+    since = case.since_check if check.files else case.since_check.without_inert_files()
+    return since.has_no(Write, lambda write: case.outdates(write, check), reason="{.file} changed after " + moment)

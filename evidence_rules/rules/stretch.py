@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from evidence_rules.facts.history import History
+from evidence_rules.facts.history import MATTERING, History
 from evidence_rules.facts.model import Check, Hidden, Refusal, Run, Write
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
 
@@ -14,12 +14,17 @@ Test = Callable[[F], bool | Finding]
 class Stretch:
     """Everything from just after one position up to the claim."""
 
-    __slots__ = ("_after", "_history", "_sees_hidden")
+    __slots__ = ("_after", "_history", "_sees_hidden", "_writes")
 
-    def __init__(self, history: History, after: int, sees_hidden: bool) -> None:
+    def __init__(self, history: History, after: int, sees_hidden: bool, writes: object = Write) -> None:
         self._history = history
         self._after = after
         self._sees_hidden = sees_hidden
+        self._writes = writes
+
+    def without_inert_files(self) -> "Stretch":
+        """The same stretch, less its writes to files that do not matter."""
+        return Stretch(self._history, self._after, self._sees_hidden, MATTERING)
 
     @property
     def start(self) -> int:
@@ -28,7 +33,7 @@ class Stretch:
 
     def visible(self, type: type[F]) -> Iterator[F]:
         """The recorded facts of a type, newest first. Hidden work may hold more: prefer `has` and `has_no`."""
-        return self._history.newest_first(type, self._after)
+        return self._history.newest_first(self._writes if type is Write else type, self._after)
 
     def latest(self, type: type[F], where: Callable[[F], bool] | None = None) -> F | None:
         """The newest recorded fact that passes the test."""
