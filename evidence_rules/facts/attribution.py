@@ -104,7 +104,7 @@ class Attribution:
 
     def _blame(self, owners: list[Command]) -> None:
         """One of these failed. Their own output may say which."""
-        suspects = [each for each in owners if each.program not in programs.INFALLIBLE and each not in self.succeeded]
+        suspects = [each for each in owners if _can_fail(each) and each not in self.succeeded]
         shown = {command: self._shows_success(command) for command in suspects}
         unclear = [command for command in suspects if shown[command] is None] or suspects
         if culprit := next((command for command in suspects if shown[command] is False), None):
@@ -122,6 +122,10 @@ class Attribution:
         if any(summary.bad for summary in own):
             return False
         return True if any(summary.good for summary in own) else None
+
+
+def _can_fail(command: Command) -> bool:
+    return command.program not in programs.INFALLIBLE or bool(command.creates or command.appends)
 
 
 def _find_line(output: str, text: str, start: int, whole: bool) -> int:

@@ -38,12 +38,18 @@ def add_check(
         selection += [
             arguments.options[option] or option for option in checker.narrowed_by if option in arguments.options
         ]
+    position = intent.position + 2
+    if checker.kinds[0] in ("render", "parse") and context.written.isdisjoint(files):
+        if any("://" in word and not word.startswith("file:") for word in operands):
+            files = []  # it shows a live page, and any file named is where the picture goes
+        elif files and context.last_run:
+            files, position = [], context.last_run.position + 1  # a product shows the project as it was when made
     if files == [arguments.cwd]:
         files = []
     intent.checker = checker
     intent.fixes = arguments.has(checker.fixes_with)
     intent.check = Check(
-        intent.position + 2,
+        position,
         intent.line,
         tuple(checker.kinds),
         quote(intent.command.typed),
@@ -62,6 +68,8 @@ def add_check(
         context.unbuilt = False
     if product := arguments.value(("-o", "--output")):
         context.products.add(paths.resolve(product, arguments.cwd))
+    if checker.kinds[0] in ("run", "build") and not incidental:
+        context.last_run = intent.check
     if not {"run", "test", "render"}.isdisjoint(checker.kinds):
         context.last_producer = intent.check
 

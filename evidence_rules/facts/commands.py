@@ -114,6 +114,8 @@ def _task(intent: Intent, context: Context, arguments: Arguments) -> None:
     languages, default = programs.TASK_RUNNERS[program]
     if program in programs.PACKAGE_MANAGERS and (not names or names[0] in programs.BUILT_IN_TASKS):
         return
+    if arguments.has(programs.DRY_RUN.get(program, ())):
+        return
     if names[:1] == ["workspace"] and len(names) > 2:
         arguments.options["--workspace"], names = names[1], names[2:]
     names = [name for name in names if name not in programs.RUN_WORDS and "=" not in name] or [default]

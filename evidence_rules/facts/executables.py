@@ -83,7 +83,7 @@ def _unrecorded_script(
     if generates or not (is_run or is_program):
         intent.hidden = Hidden(intent.position, intent.line, f"{file} ran, and its content is not recorded", "script")
     checker = Checker(paths.name(file.location), "run", "" if language == "shell" else language)
-    related = is_run or intent.hidden is None or (not generates and bool(_changed_inputs(arguments, context)))
+    related = is_run or intent.hidden is None or (not generates and bool(_changed_inputs(intent, arguments, context)))
     add_check(intent, context, checker, arguments, [], incidental=not related, script=file)
 
 
@@ -101,7 +101,7 @@ def _recorded_script(
         ]
     if not deliverable and any(write.file.matters and write.certain for write in intent.writes):
         return  # an edit by other means
-    uses_project = deliverable or scripts.uses_project(text, language)
+    uses_project = deliverable or scripts.uses_project(text, language, context.names)
     if parsed := [] if uses_project else scripts.parsed_paths(text):
         add_check(intent, context, Checker("script", "parse", "", "files", "python"), arguments, parsed)
         return
@@ -117,25 +117,30 @@ def unfamiliar(
     program = arguments.program
     verb = next((word for word in arguments.operands if word not in programs.RUN_WORDS), "")
     is_task = program in programs.TASK_RUNNERS
-    own = own or not programs.PROJECT_LAUNCHERS.isdisjoint(intent.command.wrappers) or program in context.folders
+    own = own or not programs.PROJECT_LAUNCHERS.isdisjoint(intent.command.wrappers) or program in context.names
     on_files = is_task or any(looks_like_path(word) and " " not in word for word in arguments.operands[1:4])
     writes = suggests_writing([verb]) if on_files else not programs.GENERATING.isdisjoint(name_words(verb[:40]))
     if not own and not name and (writes or arguments.has(programs.WRITING_OPTIONS)):
         reason = f"{' '.join([program, *arguments.operands[:2]])[:60]} may have rewritten files"
         intent.hidden = Hidden(intent.position, intent.line, reason, "script")
     kind = kind_of_task(verb) if verb.isalpha() and not own and not name else None
-    inputs = [] if own or intent.hidden else _changed_inputs(arguments, context)
+    inputs = [] if own or intent.hidden else _changed_inputs(intent, arguments, context)
     if kind in ("test", "lint", "build", "types"):
         add_check(intent, context, Checker(f"{program} {verb}", kind), arguments, [])
     elif inputs:
         add_check(intent, context, Checker(name or program, "run", "", "files"), arguments, inputs)
     else:
         related = (own and not context.unbuilt) or (languages in context.languages and not intent.hidden)
-        checker = Checker(name or program, "run", languages, reports=() if related else "none")
+        # An unfamiliar runner shows itself by its summary, unless it is only displaying another's.
+        may_test = related or (
+            bool(context.projects) and not name and programs.DISPLAYING.isdisjoint(arguments.operands[:2])
+        )
+        checker = Checker(name or program, "run", languages, reports=() if may_test else "none")
         add_check(intent, context, checker, arguments, [], incidental=not related)
 
 
-def _changed_inputs(arguments: Arguments, context: Context) -> list[str]:
+def _changed_inputs(intent: Intent, arguments: Arguments, context: Context) -> list[str]:
     """The changed supporting files that it was given: to feed a schema to a database is to try it."""
-    given = [paths.resolve(word, arguments.cwd) for word in arguments.argv[1:20] if paths.suffix(word)]
+    named = [*arguments.argv[1:20], *intent.command.reads]
+    given = [paths.resolve(word, arguments.cwd) for word in named if paths.suffix(word)]
     return [place for place in given if place in context.written and context.workspace.file(place).role == "support"]

@@ -40,8 +40,9 @@ class Context:
         self.unbuilt = False  # compiled source has changed since the last build
         self.executed: set[str] = set()
         self.languages: set[str] = set()
-        self.folders: set[str] = set()  # the names of those above each change: one may be the program's name
+        self.names: set[str] = set()  # the names of each change and its folders: one may name a program or module
         self.projects: dict[str, str] = {}  # by name
+        self.last_run: Check | None = None  # the latest run or build of the project, whose products may be looked at
         self.last_producer: Check | None = None  # the latest check that could have made an image
 
     def note(self, write: Write) -> None:
@@ -53,7 +54,8 @@ class Context:
         self.written.add(file.location)
         if write.authored and file.matters:
             self.projects[paths.name(file.project).lower()] = file.project
-            self.folders.update(file.location.lower().replace("_", "-").split("/")[-6:-1])
+            self.names.update(file.location.lower().replace("_", "-").split("/")[-6:-1])
+            self.names.add(paths.name(file.location).partition(".")[0])
             if file.language:
                 self.languages.add(file.language)
                 self.unbuilt |= file.language in COMPILED

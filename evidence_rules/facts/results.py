@@ -3,7 +3,7 @@
 from attrs import define
 
 from evidence_rules.events import ToolResult
-from evidence_rules.facts.catalogue import signs
+from evidence_rules.facts.catalogue import programs, signs
 from evidence_rules.facts.filters import keeps_failures, shows_errors
 from evidence_rules.facts.model import Result
 from evidence_rules.facts.summaries import Summary
@@ -64,7 +64,7 @@ class Ending:
         """A run has no summary: it passes on output that shows it working and no error."""
         if self.skipped:
             return "aborted", "it never ran"
-        if self.succeeded and self.command.program != "curl":
+        if self.succeeded and self.command.program not in programs.INDIFFERENT:
             return "passed", self._success
         if not self.succeeded and (never := self._never_started()):
             return "aborted", never

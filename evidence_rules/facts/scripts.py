@@ -44,10 +44,14 @@ def parsed_paths(script: str) -> list[str]:
     return _literals(script) if compiled(PARSING).search(script) else []
 
 
-def uses_project(script: str, language: str) -> bool:
+def uses_project(script: str, language: str, own_names: set[str]) -> bool:
+    """`own_names` are those of the project's changed modules and packages, which may shadow a library's."""
     if language not in IMPORTS or drives_a_server(script):
         return True
-    imported = set(compiled(IMPORTS[language]).findall(script)) - UTILITIES
+    imported = set(compiled(IMPORTS[language]).findall(script))
+    if language == "python" and not own_names.isdisjoint(imported):
+        return True
+    imported -= UTILITIES
     if language == "python":
         return not imported <= sys.stdlib_module_names or "sys.path" in script or "importlib" in imported
     return any(not name.startswith("node:") and not name.endswith(".json") for name in imported)

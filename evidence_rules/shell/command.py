@@ -27,6 +27,7 @@ class Command:
     wrappers: tuple[str, ...] = ()
     creates: tuple[str, ...] = ()  # files that its redirects replace
     appends: tuple[str, ...] = ()
+    reads: tuple[str, ...] = ()  # the file on its standard input
     stdout: str | None = None  # the file that takes its output, where that is not shown
     stderr: str | None = None
     filters: tuple["Command", ...] = ()  # the next few stages of its pipeline
@@ -60,6 +61,8 @@ def redirect(commands: list[Command], redirects: list[tuple[str, str]], cwd: str
     streams: dict[str, str | None] = {}
     files: dict[bool, list[str]] = {False: [], True: []}
     for operator, target in redirects:
+        if operator == "<":
+            commands[-1].reads = (target,)
         if "<" in operator:
             continue
         numbers = "12" if operator[0] == "&" else operator[0] if operator[0].isdigit() else "1"

@@ -42,6 +42,10 @@ SEARCH_FILTERS = frozenset("grep egrep rg select-string sls findstr".split())
 HTTP_CLIENTS = frozenset("curl wget http httpie xh grpcurl invoke-webrequest invoke-restmethod iwr irm".split())
 SERVICE_CLIENTS = frozenset(["psql", "mysql", "sqlite3", "redis-cli", "mongosh", "systemctl", "service", "nc", "dig", "ping",
     "docker ps", "docker logs", "docker compose", "docker-compose", "kubectl get", "kubectl apply", "kubectl rollout"])  # fmt: skip
+# These exit zero whatever the server answered.
+INDIFFERENT = frozenset("curl psql mysql sqlite3 redis-cli mongosh".split())
+DISPLAYING = frozenset("show view capture log logs status list get print read comment comments search send".split())
+DRY_RUN = {"make": ("-n", "-q"), "ninja": ("-n",), "just": ("-n",), "gradle": ("-m",), "gradlew": ("-m",)}
 LOCAL_HOST = r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\.local\b|^:\d|^\$"
 
 # fmt: off
