@@ -1,5 +1,5 @@
 from evidence_rules import paths
-from evidence_rules.facts.model import Refusal, Write
+from evidence_rules.facts.model import Check, Hidden, Refusal, Write
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding
 from evidence_rules.rules.rule import condition, example, rule
@@ -14,6 +14,8 @@ def named_files_were_written(case: Case) -> Finding:
         ending = "/" + paths.resolve(name).lstrip("/")
         refusal = case.turn.latest(Refusal, lambda refusal: f"/{refusal.file.location}".endswith(ending))  # noqa: B023
         if refusal is None:
+            if gap := _gap_over_the_only_attempt(case, ending):
+                return Finding.unknown(f"no write to {name} is recorded: {gap.reason}", gap)
             continue
         attempts = case.turn.visible(Refusal)
         failed = {attempt.position for attempt in attempts if attempt.file == refusal.file}
@@ -25,6 +27,14 @@ def named_files_were_written(case: Case) -> Finding:
         if written.outcome.value != "holds":
             return Finding(written.outcome, written.reason, (refusal, *written.evidence))
     return Finding.holds()
+
+
+def _gap_over_the_only_attempt(case: Case, ending: str) -> Hidden | None:
+    """A gap that could hide a failed write to the file, and that no later check has settled."""
+    gap = case.turn.latest(Hidden, lambda hidden: hidden.cause == "gap") if case.turn.is_complete().evidence else None
+    if gap is None or case.since(gap).latest(Check):
+        return None
+    return None if case.turn.latest(Write, lambda write: f"/{write.file.location}".endswith(ending)) else gap
 
 
 @rule(

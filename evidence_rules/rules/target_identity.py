@@ -38,6 +38,8 @@ def _covers(case: Case, file: File) -> Finding:
     last = case.since(check).latest(Write, lambda write: write.file == file)
     if last and last.source and check.names(last.source):
         return Finding.holds() if last.certain else Finding.unknown(f"the copy to {file} has no recorded result", last)
+    if check.files and file == case.target and (hidden := case.since(last or check).is_complete()).evidence:
+        return hidden  # it may hold such a copy
     return Finding.fails(f"{check.command} does not cover {file}", check)
 
 

@@ -23,6 +23,18 @@ def test_a_built_in_rule_keeps_its_examples_and_the_laws(rule):
     check_rule(rule, stories=settings().max_examples // 3)
 
 
+@pytest.mark.parametrize(
+    ("id", "told"),
+    [
+        ("target-identity", "$ pytest\ngap\nsay The tests pass."),
+        ("target-identity", "write logo.svg\n$ xmllint draft.svg\ngap\nsay Done."),
+        ("explicit-success", "$ pytest\ngap\nsay I fixed src/cart.py."),
+    ],
+)
+def test_gaps_to_which_a_rule_was_once_blind(id, told):
+    assert outcome_of(RULES[id], told) is Outcome.UNKNOWN
+
+
 @each_rule
 def test_its_boundary_reaches_every_outcome_that_it_can_give(rule):
     # A check's kind is always known, and what is hidden can raise a doubt but prove nothing.
