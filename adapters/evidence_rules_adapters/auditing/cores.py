@@ -57,8 +57,19 @@ def _start(workers: int, cargo: object) -> "Executor | None":
 
 def _prepare_worker() -> None:
     import signal
+    from threading import Thread
 
+    Thread(target=_end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, with no traceback
     # Decoding makes many objects and no cycles, so most collections would find nothing.
     gc.freeze()
     gc.set_threshold(50_000)
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever on a parent that was killed, and hold its output open."""
+    from multiprocessing import parent_process
+
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)

@@ -135,6 +135,7 @@ def _spread(job: _Job, work: Iterable[list[Found]], executor: "Executor", in_fli
                 pending.append(executor.submit(job.many, batch))
         while pending:
             yield from pending.popleft().result()
-    finally:
+    except GeneratorExit:  # not on an error: Python 3.11 prints a traceback if a breaking pool's work is cancelled
         for future in pending:
             future.cancel()
+        raise

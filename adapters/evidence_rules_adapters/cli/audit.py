@@ -87,8 +87,7 @@ def _counted(parts: Iterable[Part], totals: Totals, format: str) -> Iterator[Par
 
 
 def _prints(part: Part) -> bool:
-    # What goes into a pipe may well come out on the terminal too.
-    return bool(part.error or part.lines or (part.data and sys.stdout.isatty()))
+    return bool(part.error or ((part.lines or part.data) and sys.stdout.isatty()))
 
 
 def _status(totals: Totals, limit: float | None) -> int:

@@ -47,6 +47,7 @@ class Renderer:
             shown = [each for each in audit.decisions if each.blocked] if self.only_blocked else audit.decisions
             if advice:
                 lines = list(advice.audit(audit.path, shown))
+                lines += [[]] * bool(lines)
             else:
                 lines = [line for each in shown if each.claims for line in (*text.decision(audit.path, each), [])]
         elif not audit.skipped:

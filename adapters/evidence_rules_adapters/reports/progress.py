@@ -14,7 +14,7 @@ _PAUSE = 0.1
 def tracked(items: Iterable[T], count: Callable[[], int], prints: Callable[[T], bool]) -> Generator[T, None, None]:
     """The items, with the bar out of the way of each one that `prints` to the terminal."""
     if not sys.stderr.isatty():
-        yield from items
+        yield from (item for item in items)  # so that closing this leaves `items` open
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn

@@ -21,7 +21,7 @@ def decision(decision: Decision) -> dict[str, Any]:
 
 
 def _claim(judgment: Judgment) -> dict[str, Any]:
-    record = {
+    record: dict[str, Any] = {
         "kind": judgment.kind,
         "text": one_line(judgment.text, _LONGEST),
         "span": judgment.claim.span,
@@ -40,7 +40,7 @@ def _claim(judgment: Judgment) -> dict[str, Any]:
 def _trial(trial: Trial) -> dict[str, Any]:
     target, check, findings = trial
     return {
-        "target": target and target.path,
+        "target": target and one_line(target.path, _LONGEST),
         "check": one_line(check.command, _LONGEST),
         "line": check.line,
         "findings": [_finding(rule, finding) for rule, finding in findings.items()],

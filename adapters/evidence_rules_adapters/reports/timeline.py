@@ -156,11 +156,12 @@ def _stale(rule: str | None, evidence: Iterable[Fact]) -> list[Fact]:
 def _kind(fact: Fact, stale: bool) -> str:
     if isinstance(fact, Write):
         return "write"
-    if isinstance(fact, Hidden) or (isinstance(fact, Check) and fact.hidden):
+    if _key(fact)[1] is Hidden:
         return "gap"
     result = getattr(fact, "result", "failed")  # a refused write has no other
     return {"passed": "stale" if stale else "passed", "failed": "failed"}.get(result, "unclear")
 
 
 def _key(fact: Fact) -> Key:
-    return fact.position, type(fact)
+    """A check that only hidden work could hold has the place of that work."""
+    return fact.position, Hidden if isinstance(fact, Check) and fact.hidden else type(fact)
