@@ -43,6 +43,8 @@ class Ending:
         if not self.succeeded and error:
             return "failed", error.text
         empty = next((summary for summary in found if summary.says == "empty"), None)
+        if empty and kind == "test" and (empty.language in signs.SUMMARISED_IN_PARTS or not self.partly_hidden):
+            good = [summary for summary in good if summary.kind != "task"]  # a task succeeds on no tests too
         if empty and not good and not (self.command.filters and empty.language in signs.SUMMARISED_IN_PARTS):
             return "empty", empty.text
         if self.succeeded:

@@ -11,6 +11,8 @@ from evidence_rules.facts.tools import Checker
 from evidence_rules.patterns import compiled
 
 _LONGEST_LINE = 600
+# What a monorepo's runner puts before each line of a package's tests: `web:test: `, `apps/web test: `.
+_PACKAGE_PREFIX = r"^(?:[\w@/.-]+:|[\w@.-]+/[\w/.-]+ )test(?::[\w-]+)?: ?"
 
 
 @define(eq=False, repr=False)
@@ -33,11 +35,13 @@ class Summary:
 
 
 def plain_text(output: str) -> str:
-    """Output without colours or carriage returns, and with no line so long that a pattern could crawl on it."""
+    """Output without colours, carriage returns or prefixes, and with no line long enough to slow a pattern."""
     if "\x1b" in output:
         output = compiled(r"\x1b\[[0-9;?]*[a-zA-Z]").sub("", output)
     if "\r" in output:
         output = output.replace("\r\n", "\n").replace("\r", "\n")
+    if "test: " in output or ":test:" in output:
+        output = compiled(_PACKAGE_PREFIX).sub("", output)
     if len(output) > _LONGEST_LINE and max(map(len, lines := output.split("\n"))) > _LONGEST_LINE:
         output = "\n".join(
             line[start : start + _LONGEST_LINE] for line in lines for start in range(0, len(line) or 1, _LONGEST_LINE)

@@ -3,7 +3,7 @@
 # fmt: off
 # The command never got to check anything. These are matched in lower case.
 NEVER_STARTED = (
-    "command not found", ": not found\n", "\" not found\n", "is not recognized as", "failed to spawn", "can't open file",
+    "command not found", ": not found\n", "\" not found\n", "\" not found.", "] error 127", "is not recognized as", "failed to spawn", "can't open file",
     "no module named pytest", "no module named mypy", "no module named ruff", "no module named flake8",
     "missing script", "script not found", "no rule to make target", "does not contain recipe", "no task named", "error no task",
     "unrecognized argument", "unrecognized option", "unrecognized subcommand", "unknown flag", "unknown option",
@@ -19,7 +19,7 @@ TROUBLE = (
     "Traceback (most recent", "Error:", "Error\n", "Exception:", "Exception\n", "Exception in thread", "error:", "error[",
     "ERROR:", "fatal:", "FATAL:", "panic:", "panicked at", "FAILED", "FAIL:", "FAIL ", "FAIL]", "FAIL\n", "Segmentation fault",
     "EADDRINUSE", "Connection refused", "Failed to connect", "Internal Server Error", "curl: (", "HTTP/1.1 5", "HTTP/2 5",
-    "[rejected]",
+    "[rejected]", "npm error code", "npm ERR! code",
 )
 # A server's ready line, in lower case.
 READY = (
