@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .auditing import audit
+    from .harnesses.guard import Guard
     from .transcripts import Census, Recorder, Tool, Transcript, TranscriptAdapter, load, write_events
 
-__all__ = ["Census", "Recorder", "Tool", "Transcript", "TranscriptAdapter", "audit", "load", "write_events"]
+__all__ = ["Census", "Guard", "Recorder", "Tool", "Transcript", "TranscriptAdapter", "audit", "load", "write_events"]
+
+_HOMES = {"audit": ".auditing", "Guard": ".harnesses.guard"}
 
 
 def __getattr__(name: str) -> object:
@@ -15,7 +18,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module(".auditing" if name == "audit" else ".transcripts", __name__), name)
+    return getattr(import_module(_HOMES.get(name, ".transcripts"), __name__), name)
 
 
 def __dir__() -> list[str]:

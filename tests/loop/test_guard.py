@@ -231,3 +231,9 @@ def test_the_work_of_a_review_does_not_grow_with_the_conversation(one_turn):
         assert step.action == "pass"
         work.append(next(calls))
     assert work[-1] < 1.2 * work[20]
+
+
+def test_the_package_exports_it():
+    import evidence_rules_adapters
+
+    assert evidence_rules_adapters.Guard is Guard
