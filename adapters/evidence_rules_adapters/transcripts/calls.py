@@ -22,24 +22,18 @@ _REPORT_HEAD, _SEEN, _EARLY = 2_000, 200_000, 100
 class Pending:
     """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
 
-    __slots__ = ("ended", "name", "parts", "result_at", "seen", "tool", "unread")
+    __slots__ = ("action", "ended", "id", "name", "parts", "result_at", "seen", "tool", "unread")
 
     def __init__(self, parts: list[ToolCall]) -> None:
         self.parts = parts
+        self.action = parts[-1].action if parts else None
+        self.id = parts[-1].id if parts else None
         self.name = ""
         self.tool: Tool | None = None
         self.ended = not parts
         self.result_at: int | None = None
         self.seen = ""  # its output while it runs, which some polls and events repeat
         self.unread = False
-
-    @property
-    def action(self) -> Action | None:
-        return self.parts[-1].action if self.parts else None
-
-    @property
-    def id(self) -> str | None:
-        return self.parts[-1].id if self.parts else None
 
     @property
     def running(self) -> bool:
@@ -150,7 +144,7 @@ class Calls:
         if pending.ended:
             self._add_late_output(pending, output, cut)
             return
-        pending.unread = pending.running and not output and state in ("finished", "failed")
+        pending.unread = not output and pending.running and state in ("finished", "failed")
         exit_status, output_path = integer(exit_status), string(output_path) if output_path else None
         if exit_status and state == "finished":
             state = "failed"

@@ -14,7 +14,12 @@ _BOOKKEEPING = frozenset(
     custom-title agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used
     api-request api-request-shape api-request-blob""".split()  # noqa: SIM905
 )
-_NOISE = ("hook_progress", "bash_progress", "mcp_progress", "hook_success", "skill_listing")
+_NOISE = (
+    *('{"type":"hook_progress"', '{"type":"bash_progress"', '{"type":"mcp_progress"', '{"type":"hook_success"'),
+    *('{"type":"skill_listing"', '{"messageId":'),
+)
+# The details of a result that only repeat the file that was read or changed.
+_FILE_COPIES = ('{"filePath":', *(f'{{"type":"{kind}","file' for kind in ("text", "image", "create", "update")))
 _UNNUMBERED = ("0.", "1.", "2.0.")  # versions that may give a failed command no exit status
 _SHELLS = ("Bash", "PowerShell", "Monitor")
 _PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
@@ -30,7 +35,8 @@ _ENDINGS: dict[str, State] = {
 class Reader:
     def __init__(self, out: Recorder) -> None:
         self.out = out
-        out.noise.learn(("data", "attachment"), _NOISE, marker="message")
+        out.noise.learn(("data", "attachment", "snapshot"), _NOISE, marker="message")
+        out.noise.learn_member("toolUseResult", _FILE_COPIES, next_key="sourceToolAssistantUUID")
         self.now = ""
         self.version = "0."
         self.seen: set[object] = set()
@@ -71,7 +77,8 @@ class Reader:
         """Whose subagent wrote this record. A file with no main thread is a subagent's own, and is read as one."""
         if not record.get("isSidechain"):
             self.has_main_thread = True
-        if not record.get("isSidechain") or not self.has_main_thread:
+            return None
+        if not self.has_main_thread:
             return None
         parent = self.threads.get(record.get("parentUuid") or "")
         parent = parent or self.prompts.get(text_of(record["message"]["content"])[:500])
@@ -90,9 +97,8 @@ class Reader:
             self.seen.add(uuid)
         out.cwd = record.get("cwd") or out.cwd
         speaking = record["type"] == "assistant"
-        notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
         answered = False
-        for block in blocks_of(content):
+        for block in content if isinstance(content, list) else blocks_of(content):
             kind = block["type"]
             if kind == "tool_use":
                 self.tool_use(block, parent)
@@ -100,6 +106,7 @@ class Reader:
                 self.tool_result(block, record.get("toolUseResult") or record.get("tool_use_result"))
                 answered = True
             elif kind == "text":
+                notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
                 if speaking and parent is None and not notice:
                     out.say(block["text"], reply=message.get("id") or out.line)
             elif kind not in QUIET_BLOCKS:
@@ -146,11 +153,11 @@ class Reader:
             if call in out.calls and call != "REDACTED":  # recorded both inline and in the subagent's own file
                 return
             self.child_calls[parent] = self.child_calls.get(parent, 0) + 1
-        resumed = name == "SendMessage" and str(as_record(arguments).get("to"))
-        if resumed in self.agents.values() and isinstance(earlier := out.tasks[str(resumed)].action, Delegate):
+        resumed = str(as_record(arguments).get("to")) if name == "SendMessage" else ""
+        if resumed and resumed in self.agents.values() and isinstance(earlier := out.tasks[resumed].action, Delegate):
             out.carry_on()
-            out.tasks[str(resumed)] = out.start([earlier], call, parent=parent)
-            self.agents[self.delegate_id(call)] = str(resumed)
+            out.tasks[resumed] = out.start([earlier], call, parent=parent)
+            self.agents[self.delegate_id(call)] = resumed
             out.result(call, state="running")
             out.ignore(call)
             return

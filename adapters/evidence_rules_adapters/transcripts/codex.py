@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from .code_mode import Cells
 
 _BOOKKEEPING = ("compacted", "world_state", "token_usage_record")
+_NOISE = ('{"type":"token_count"', '{"type":"reasoning"', '{"type":"agent_reasoning"')
 _QUIET_EVENTS = frozenset(
     """token_count agent_reasoning agent_reasoning_raw_content task_started turn_started item_started web_search_end
     exec_command_begin patch_apply_begin mcp_tool_call_begin mcp_tool_call_end context_compacted thread_name_updated
@@ -32,7 +33,7 @@ _QUIET_ITEMS = frozenset(
 class Reader:
     def __init__(self, out: Recorder) -> None:
         self.out = out
-        out.noise.learn(("payload",), ("token_count", "reasoning", "agent_reasoning"), marker="payload")
+        out.noise.learn(("payload",), _NOISE, marker="payload")
         self.cells: Cells | None = None
         self.twin: tuple[bool, int] | None = None
         self.exits: dict[object, int] = {}

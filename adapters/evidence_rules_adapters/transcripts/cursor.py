@@ -33,6 +33,7 @@ class Reader(chat.Reader):
 
     def user(self, message: Record) -> None:
         text = text_of(message["content"])
+        self.out.learn_project(between(text, "user_info") or "")
         self.out.user((between(text, "user_query") or text).strip())
 
     def tool_call(self, call: object, tools: Record, stage: str) -> None:

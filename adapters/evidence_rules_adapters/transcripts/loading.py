@@ -4,7 +4,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
@@ -108,17 +108,20 @@ def read(
     chosen = adapter is not None
     if name is None or adapter is None:
         name, adapter = _detect(head, numbered)
-    feed = adapter.reader(out)
-    for out.line, value in chain(head, numbered):
+    feed_all(chain(head, numbered), out, adapter.reader(out))
+    if chosen and all(isinstance(event, Omitted) for event in out.events):
+        raise TranscriptError(f"not a transcript in the {name} format")
+    return Transcript(name, tuple(out.events), out.census)
+
+
+def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[Record], None]) -> None:
+    for out.line, value in numbered:
         if not isinstance(value, Unparsed):
             out.read(value, feed)
             continue
         out.census.unparsed_lines += 1
         if isinstance(value, Broken):
             out.omit("a record is cut short or is not JSON")
-    if chosen and all(isinstance(event, Omitted) for event in out.events):
-        raise TranscriptError(f"not a transcript in the {name} format")
-    return Transcript(name, tuple(out.events), out.census)
 
 
 def _head(numbered: Iterator[Numbered]) -> list[Numbered]:

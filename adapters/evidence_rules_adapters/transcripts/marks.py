@@ -4,6 +4,8 @@ A mark counts only at the very start or end of the text, where the harness puts 
 """
 
 import re
+from functools import cache
+from operator import methodcaller
 
 from evidence_rules.events import Action, Edit, Shell
 
@@ -31,6 +33,7 @@ _TRAILING = (
 )
 # A command can print these itself, so they count only if it does not mention an exit status.
 _LOOSE = rf"(?i)[\[(]?(?:exit|return)[ _]?code[:= ] ?{_CODE}[\])]?"
+_MENTIONS = ("exit code", "exit_code", "exitcode", "return code", "return_code", "returncode")
 _RUNNING = (
     r"Command still running \(session (?P<task>[^,)]+).*",
     r"<command (?:with shellId: |started in [\w ]*with shellId: )(?P<task>[^\s>]+)(?: is still running.*|>)",
@@ -78,15 +81,16 @@ def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Out
 
 
 def _unmarked(text: str, command: str) -> tuple[Outcome, str | None]:
-    loose = () if re.search(r"(?i)(?:exit|return)[ _]?code", command) else (_LOOSE,)
+    loose = not any(map(command.lower().__contains__, _MENTIONS))
     found: dict[str, str] = {}
-    for pattern in (*_LEADING, *(mark + r"(?:\n|\Z)" for mark in loose)):
-        if mark := re.match(pattern, text[:1_000]):
+    start = text[:1_000]
+    for pattern in _leading(loose):
+        if mark := pattern.match(start):
             found, text = mark.groupdict(), text[mark.end() :]
             text = (between(text, "output") or text).strip("\n") if mark[0].startswith("<returncode>") else text
             break
     else:
-        text, found = _strip_trailing(text, (*_TRAILING, *_RUNNING, *loose))
+        text, found = _strip_trailing(text, _trailing(loose))
     echo = command.strip()
     if text.startswith(echo) and text[len(echo) : len(echo) + 1] in ("\r", "\n", "[") and " " in echo:
         text = text[len(echo) :].lstrip("\r\n")
@@ -100,12 +104,22 @@ def _unmarked(text: str, command: str) -> tuple[Outcome, str | None]:
     return outcome, found.get("cwd")
 
 
-def _strip_trailing(text: str, patterns: tuple[str, ...]) -> tuple[str, dict[str, str]]:
+@cache
+def _leading(loose: bool) -> list[re.Pattern[str]]:
+    return [*map(re.compile, (*_LEADING, *[_LOOSE + r"(?:\n|\Z)"] * loose))]
+
+
+@cache
+def _trailing(loose: bool) -> list[re.Pattern[str]]:
+    return [*map(re.compile, (*_TRAILING, *_RUNNING, *[_LOOSE] * loose))]
+
+
+def _strip_trailing(text: str, patterns: list[re.Pattern[str]]) -> tuple[str, dict[str, str]]:
     """The text without the harness's last lines, and what they say. The outermost line has the last word."""
     found: dict[str, str] = {}
     for _ in range(6):
         rest, _, line = text.rstrip().rpartition("\n")
-        mark = next(filter(None, (re.fullmatch(pattern, line[:600]) for pattern in patterns)), None)
+        mark = next(filter(None, map(methodcaller("fullmatch", line[:600]), patterns)), None)
         if mark is None or (mark.re.pattern == _LOOSE and found):
             break
         found, text = mark.groupdict() | found, rest.rstrip()

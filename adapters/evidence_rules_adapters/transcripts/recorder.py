@@ -9,8 +9,8 @@ from evidence_rules.events import AssistantMessage, Omitted, Other, UserMessage
 
 from .calls import Calls
 from .drift import could_hide_work
+from .noise import Noise
 from .outcomes import TERMINAL
-from .source import Noise
 from .speakers import is_human
 from .tools import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
 from .values import MALFORMED, Record, as_record, bounded, first, string
@@ -73,7 +73,15 @@ class Recorder(Calls):
     def user(self, text: str, *, human: bool = True) -> None:
         """Text in the user's role. Known notices and this gate's own feedback are never `human`."""
         self.stop()
+        self.learn_project(text)
         self.events.append(UserMessage(bounded(text), human and is_human(text), line=self.line))
+
+    def learn_project(self, text: str) -> None:
+        """Take the directory from a harness's opening words to the model, if nothing else has given it."""
+        if not (self.cwd or self.calls):
+            from .projects import announced_project
+
+            self.cwd = announced_project(text)
 
     def say(self, text: str, *, final: bool = True, reply: object = None, joint: str = "\n\n") -> None:
         """The agent's words, `final` until it does something more. Adjacent parts of one `reply` are joined."""

@@ -1,16 +1,21 @@
 """Bytes to numbered JSON values, whether they come one a line, as one document or pretty-printed."""
 
+import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
-from typing import TextIO
+from typing import Any
 
 from evidence_rules.errors import TranscriptError
 
-LIMIT = 256_000_000
+from .noise import STAND_IN, Noise
+from .values import DECODER
 
-_decode = json.JSONDecoder(strict=False).raw_decode
+LIMIT = 256_000_000
+_WORTH_TRIMMING = 2_000
+
+_decode = DECODER.raw_decode
 
 
 class Unparsed(str):
@@ -21,50 +26,48 @@ class Broken(Unparsed):
     """Stands for text that is, or holds, part of a record, and says where it is broken."""
 
 
-class Noise:
-    """Bookkeeping that is not worth decoding, known by how the record's first inner object opens.
+class _Recoded:
+    """Text in another encoding, as UTF-8."""
 
-    A record that was cut short may have the next one on its line, so a line with the key `marker`, which every
-    record of a call has, after that opening is never noise.
+    def __init__(self, text: io.TextIOWrapper) -> None:
+        self._text = text
+
+    def read(self, size: int) -> bytes:
+        return self._text.read(size).encode()
+
+    def readline(self, size: int) -> bytes:
+        return self._text.readline(size).encode()
+
+
+def values(text: io.TextIOWrapper, noise: Noise | None = None, number: int = 0) -> Iterator[tuple[int, object]]:
+    """Each top-level object or array with its line, counted on from `number`. Nothing may have been read from `text`.
+
+    Only one line is held at a time, unless a value spans several.
     """
-
-    def __init__(self) -> None:
-        self.keys: tuple[str, ...] = ()
-        self.openings: tuple[str, ...] = ()
-        self.marker = ""
-
-    def learn(self, keys: tuple[str, ...], types: Iterable[str], marker: str) -> None:
-        self.keys = tuple(f'"{key}":' for key in keys)
-        self.openings = tuple(f'{{"type":"{kind}"' for kind in types)
-        self.marker = f'"{marker}"'
-
-    def covers(self, line: str) -> bool:
-        inner = line.find("{", 1)
-        return (
-            line.startswith(self.openings, inner)
-            and line.endswith(self.keys, 0, inner)
-            and line.endswith("}\n")
-            and line.find(self.marker, inner) < 0
-        )
-
-
-def values(text: TextIO, noise: Noise | None = None) -> Iterator[tuple[int, object]]:
-    """Each top-level object or array with its line. Only one line is held at a time, unless a value spans several."""
-    number, seen_json = 0, False
-    while line := text.readline(LIMIT + 1):
+    # Lines are split and sifted as bytes, which is much faster, and only those that are worth it are decoded.
+    stream: Any = text.buffer if text.encoding.startswith("utf-8") else _Recoded(text)
+    read = stream.readline
+    noise, seen_json = noise or Noise(), number > 0
+    while raw := read(LIMIT + 1):
         number += 1
-        if len(line) > LIMIT:
+        if len(raw) > LIMIT:
             raise _too_large(f"line {number}")
-        if noise and noise.covers(line):
+        if noise.covers(raw):
             continue
-        value = _whole(line)
-        if value is not None:
+        if len(raw) > _WORTH_TRIMMING and (trimmed := noise.trimmed(raw)):
+            value = _whole(trimmed.decode("utf-8", "replace"))
+            if isinstance(value, dict) and value.pop(STAND_IN, None) == 0:
+                yield number, value
+                continue
+        if (value := _whole(raw.decode("utf-8", "replace"))) is not None:
             seen_json = True
             yield number, value
-        elif not seen_json and _opens_document(line):
-            following = text.readline(LIMIT + 1)
+            continue
+        line = _text(raw).removeprefix("\ufeff")
+        if not seen_json and _opens_document(line):
+            following = _text(read(LIMIT + 1))
             if line.lstrip()[0] == "[" or not following.startswith('{"'):
-                yield from _spread(line + following + _rest(text), number)
+                yield from _spread(line + following + _rest(stream.read), number)
                 return
             # It was the first of many lines, cut short.
             yield number, _unparsed(line)
@@ -72,17 +75,21 @@ def values(text: TextIO, noise: Noise | None = None) -> Iterator[tuple[int, obje
             seen_json = True
             yield from _one(following, number)
         elif not seen_json and line == "user:\n":
-            following = text.readline(LIMIT + 1)
+            following = _text(read(LIMIT + 1))
             if following.startswith("<"):
                 from .cursor_text import records
 
-                yield from records(chain([line, following], iter(lambda: text.readline(LIMIT), "")), number)
+                yield from records(chain([line, following], iter(lambda: _text(read(LIMIT)), "")), number)
                 return
             yield number, _unparsed(line)
             number += 1
             yield from _one(following, number)
-        elif not line.isspace():
+        elif line.strip():
             yield number, _unparsed(line)
+
+
+def _text(raw: bytes) -> str:
+    return (raw.replace(b"\r\n", b"\n") if b"\r" in raw else raw).decode("utf-8", "replace")
 
 
 def _one(line: str, number: int) -> Iterator[tuple[int, object]]:
@@ -115,13 +122,13 @@ def _opens_document(line: str) -> bool:
     return False
 
 
-def _rest(text: TextIO) -> str:
-    pieces: list[str] = []
-    while piece := text.read(LIMIT // 256):
+def _rest(read: Callable[[int], bytes]) -> str:
+    pieces: list[bytes] = []
+    while piece := read(LIMIT // 256):
         pieces.append(piece)
         if len(pieces) > 256:
             raise _too_large("the document")
-    return "".join(pieces)
+    return _text(b"".join(pieces))
 
 
 def _spread(text: str, number: int) -> Iterator[tuple[int, object]]:

@@ -45,7 +45,7 @@ _WRAPPER = r"(?:\s|<[^<>]*+>|\[[^\[\]]*+\]:|[\w ]*(?:hook|Hook)[\w ]*+:)*+"
 
 def is_human(text: str) -> bool:
     start = 0
-    while opening := re.compile(r"\s*+<([\w-]++)[^<>]*+>").match(text, start):
+    while "<" in text and (opening := re.compile(r"\s*+<([\w-]++)[^<>]*+>").match(text, start)):
         closing = f"</{opening[1]}>"
         if opening[1] not in _CONTEXT_TAGS or (end := text.find(closing, opening.end())) < 0:
             break

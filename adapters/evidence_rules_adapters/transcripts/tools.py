@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal
 
 from evidence_rules.events import Action, Delegate, Edit, Other, Shell, View
@@ -65,8 +66,7 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 
 def kind_of(name: str, arguments: Record) -> str:
     """The kind of tool: a key of the tables above, or `other`."""
-    short = name.rpartition("__")[2].rpartition(".")[2]
-    kind = _KIND_OF_NAME.get(short.lower().replace("_", "").replace("-", ""))
+    kind = _kind_by_name(name)
     if kind == "shell" and arguments.get("is_input") in (True, "true"):
         return "poll"
     if kind == "shell" and arguments.get("restart") and not first(arguments, COMMAND):
@@ -80,7 +80,7 @@ def kind_of(name: str, arguments: Record) -> str:
         return kind
     if kind in ("python", "patch", "powershell"):
         return kind
-    words = {word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name)}
+    words = _words_in(name)
     if "screenshot" in words or (words & {"computer", "browser"} and arguments.get("action") == "screenshot"):
         return "screenshot"
     if words & _BROWSERS:
@@ -90,6 +90,17 @@ def kind_of(name: str, arguments: Record) -> str:
             if words & clues and first(arguments, keys) and not words & {"directory", "folder", "memory"}:
                 return kind
     return "other"
+
+
+@lru_cache(1_000)
+def _kind_by_name(name: str) -> str | None:
+    short = name.rpartition("__")[2].rpartition(".")[2]
+    return _KIND_OF_NAME.get(short.lower().replace("_", "").replace("-", ""))
+
+
+@lru_cache(1_000)
+def _words_in(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in re.findall(r"[A-Z]?[a-z]+", name))
 
 
 def actions_of(kind: str, name: str, arguments: Record, dialect: Dialect = "posix") -> list[Action]:

@@ -16,6 +16,8 @@ QUIET_BLOCKS = frozenset(
     tool_search_tool_result""".split()  # noqa: SIM905
 )
 
+DECODER = json.JSONDecoder(strict=False)
+
 HEAD, TAIL = 6_000, 12_000
 CUT_MARK = "\n[...]\n"
 
@@ -41,9 +43,11 @@ def first(record: Record, keys: Iterable[str]) -> Any:
 
 def as_record(value: object) -> Record:
     """An object, which many formats store as JSON text. Anything else is empty."""
+    if isinstance(value, dict):
+        return value
     if isinstance(value, str) and value.lstrip().startswith("{"):
         try:
-            value = json.loads(value, strict=False)
+            value = DECODER.decode(value)
         except (ValueError, RecursionError):
             return {}
     return value if isinstance(value, dict) else {}
@@ -65,7 +69,7 @@ def texts_of(content: Any) -> list[str]:
 
 
 def text_of(content: Any) -> str:
-    return "\n".join(texts_of(content))
+    return content if isinstance(content, str) else "\n".join(texts_of(content))
 
 
 def between(text: str, tag: str) -> str | None:
