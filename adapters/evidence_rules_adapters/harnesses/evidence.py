@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from evidence_rules import Gate
+from evidence_rules import Decision, Gate
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import AssistantMessage, Edit, Event, Omitted, Other, ToolCall, UserMessage
 from evidence_rules.feedback import PREFIX
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 PATIENCE = 2.0  # seconds; a lagging transcript is usually whole within a tenth of that
 _POLL = 0.02
+LONG = 1_000_000  # bytes; a longer transcript is read from its end
 
 
 class Evidence:
@@ -41,6 +43,14 @@ class Evidence:
         ending: list[Event] = [Omitted(why, line=line), AssistantMessage(message)]
         return cls([*events, *ending], earlier.source if earlier else {}, state, why)
 
+    def decision(self, gate: Gate) -> Decision | None:
+        """None if this is an excerpt, and too short to decide on."""
+        if not self.source.get("skipped"):
+            return gate.check(self.events)
+        from .recent import decide_on_excerpt
+
+        return decide_on_excerpt(gate, self.events)
+
     @property
     def message(self) -> AssistantMessage:
         return next((e for e in reversed(self.events) if isinstance(e, AssistantMessage)), AssistantMessage(""))
@@ -55,31 +65,42 @@ class Evidence:
         return sum(isinstance(e, UserMessage) and e.line > since and PREFIX in e.text for e in self.events)
 
 
-def gather(stop: Stop, client: Client, memory: Memory, gate: Gate, tools: "tuple[Tool, ...]") -> Evidence:
+def gather(stop: Stop, client: Client, memory: Memory, gate: Gate, tools: "tuple[Tool, ...]") -> Iterator[Evidence]:
+    """The evidence, with more of a long transcript each time. The last is no excerpt."""
     said = _new_words(stop, memory) if client.cumulative else stop.message
     if not stop.transcript:
-        return Evidence.lacking("blind", f"{client.title} names no transcript", said)
+        yield Evidence.lacking("blind", f"{client.title} names no transcript", said)
+        return
     # A client may deliver one stop twice. Any other stop has a new message, whatever its words.
     judged = memory["message_line"] if stop.after_block or stop.moment != memory["moment"] else 0
-    deadline, size, seen = None, None, Evidence((), {})
+
+    def up_to_the_stop(seen: Evidence) -> Evidence:
+        if seen.source.get("adapter") == "cursor":
+            return Evidence.lacking("blind", "Cursor's transcripts hold no results", said or seen.message.text)
+        if seen.state == "unreadable":
+            return Evidence.lacking(seen.state, seen.why, said, seen)
+        last = _ending(seen.events)
+        if last and last.line != judged and _agree(last.text, stop.message, client.cumulative):
+            return Evidence([*_anchor(seen.events, stop.directory), *_ending_with(seen.events, last)], seen.source)
+        return Evidence.lacking("behind", "the transcript has not caught up with the last message", said, seen)
+
+    deadline, size = None, None
     while True:
         if size != (size := _size(stop.transcript)):
-            del seen  # two readings of a long transcript need not be in memory at once
-            seen = _read(stop.transcript, size, tools)
-            if seen.source.get("adapter") == "cursor":
-                return Evidence.lacking("blind", "Cursor's transcripts hold no results", said or seen.message.text)
-            last = _ending(seen.events)
-            if last and last.line != judged and _agree(last.text, stop.message, client.cumulative):
-                return Evidence([*_anchor(seen.events, stop.directory), *_ending_with(seen.events, last)], seen.source)
+            evidence = None  # two readings of a long transcript need not be in memory at once
+            readings = map(up_to_the_stop, _readings(stop.transcript, size, tools, memory["read_to"]))
+            evidence = next(readings)
+        assert evidence is not None
+        if evidence.state in ("whole", "blind"):
+            break
         if deadline is None:
             worth_waiting = gate.detector.read(AssistantMessage(said)).claims if said else not stop.silent
             deadline = time.monotonic() + (PATIENCE if worth_waiting else 0)
         if time.monotonic() >= deadline:
             break
         time.sleep(_POLL)
-    if seen.state == "unreadable":
-        return Evidence.lacking(seen.state, seen.why, said, seen)
-    return Evidence.lacking("behind", "the transcript has not caught up with the last message", said, seen)
+    yield evidence
+    yield from readings
 
 
 def _new_words(stop: Stop, memory: Memory) -> str:
@@ -95,15 +116,24 @@ def _size(path: str) -> int:
         return -1
 
 
-def _read(path: str, size: int, tools: "tuple[Tool, ...]") -> Evidence:
+def _readings(path: str, size: int, tools: "tuple[Tool, ...]", from_line: int) -> Iterator[Evidence]:
+    def source(adapter: str, skipped: int) -> dict[str, Any]:
+        digest = file_digest(path, size, skipped)
+        return {"transcript": path, "adapter": adapter, "bytes": size, "skipped": skipped, "hash": digest}
+
+    if size > LONG:
+        from ..transcripts.excerpts import excerpts
+
+        with suppress(TranscriptError, OSError):  # reading the whole will say what is wrong
+            for events, start in excerpts(os.path.abspath(path), size, tools, from_line):
+                yield Evidence(events, source("claude_code", start))
     try:
         if size < 0:
             raise TranscriptError("there is no such file")
         transcript = load(os.path.abspath(path), tools=tools)
-        source = {"transcript": path, "adapter": transcript.adapter, "bytes": size, "hash": file_digest(path, size)}
+        yield Evidence(transcript.events, source(transcript.adapter, 0))
     except (TranscriptError, OSError) as error:
-        return Evidence((), {"transcript": path}, "unreadable", f"the transcript cannot be read ({error})")
-    return Evidence(transcript.events, source)
+        yield Evidence((), {"transcript": path}, "unreadable", f"the transcript cannot be read ({error})")
 
 
 def _ending(events: Sequence[Event]) -> AssistantMessage | None:
@@ -124,6 +154,8 @@ def _ending_with(events: Sequence[Event], last: AssistantMessage) -> list[Event]
 
 def _anchor(events: Sequence[Event], directory: str) -> list[Event]:
     """A first call that says where the project is, for a transcript that has edits in it but does not record it."""
+    if next((event.cwd for event in events if isinstance(event, ToolCall)), None):
+        return []
     edited = (e.action.path for e in events if isinstance(e, ToolCall) and not e.cwd and isinstance(e.action, Edit))
     inside = directory and any(path.startswith(os.path.join(directory, "")) for path in edited)
     return [ToolCall(Other("start"), "the start of the session", directory)] if inside else []

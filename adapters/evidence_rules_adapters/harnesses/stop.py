@@ -1,7 +1,7 @@
 """The stop hook: from a client's payload to its reply."""
 
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
@@ -112,17 +112,13 @@ class _Hook:
         return step.feedback
 
     def _judge(self, config: Config) -> tuple[Evidence, Decision]:
-        gate, evidence = config.gate(), None
+        gate, evidence, decision = config.gate(), None, None
         try:
-            if self.client.collects:
-                from . import cursor
-
-                evidence = cursor.gather(self.stop, self.journal, config.tools)
-            elif self.speaker != self.harness:
-                evidence = Evidence.lacking("blind", "Cursor runs this hook without its results", "")
-            else:
-                evidence = gather(self.stop, self.client, self.memory, gate, config.tools)
-            decision = gate.check(evidence.events)
+            readings = self._readings(config)
+            while decision is None:
+                evidence = next(readings)
+                decision = evidence.decision(gate)
+            assert evidence is not None
         except Exception as error:
             said = evidence.message.text if evidence else self.stop.message
             evidence = Evidence.lacking("unreadable", f"the gate failed ({describe(error)})", said)
@@ -130,6 +126,16 @@ class _Hook:
         if evidence.state in ("unreadable", "blind"):  # with no record, nothing says that a hand-over is of changes
             decision = Decision(decision.message, tuple(each for each in decision.claims if not each.claim.implicit))
         return evidence, decision
+
+    def _readings(self, config: Config) -> Iterator[Evidence]:
+        if self.client.collects:
+            from . import cursor
+
+            yield cursor.gather(self.stop, self.journal, config.tools)
+        elif self.speaker != self.harness:
+            yield Evidence.lacking("blind", "Cursor runs this hook without its results", "")
+        else:
+            yield from gather(self.stop, self.client, self.memory, config.gate(), config.tools)
 
     def _watch(self, evidence: Evidence, config: Config, rules: str) -> None:
         """Tell the person whatever weakens the gate."""

@@ -26,10 +26,11 @@ def digest(text: str) -> str:
     return "blake2b-256:" + hasher(text.encode(errors="backslashreplace")).hexdigest()
 
 
-def file_digest(path: str, size: int) -> str:
-    """The same for the first `size` bytes of a file, which may have grown since."""
+def file_digest(path: str, size: int, skipped: int = 0) -> str:
+    """The same for the first `size` bytes of a file, which may have grown since, less those `skipped` at its start."""
     running = hasher()
     with open(path, "rb", buffering=0) as file:
+        size -= file.seek(skipped)
         while size > 0 and (piece := file.read(min(size, 1 << 18))):
             running.update(piece)
             size -= len(piece)

@@ -1,0 +1,38 @@
+"""Judge a conversation by its latest turns, where the earlier ones provably play no part."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from evidence_rules import Decision, Gate
+from evidence_rules.events import AssistantMessage, Event
+from evidence_rules.facts.history import History
+
+
+def decide_on_excerpt(gate: Gate, events: Sequence[Event]) -> Decision | None:
+    """What the gate would decide on the whole conversation, or None if it asks about anything before the excerpt."""
+    anchor, prompt, *rest, message = events
+    assert isinstance(message, AssistantMessage)
+    session = gate.session()
+    history = session.history = _Recent(session.history.toolbox, gate.inert)
+    history.feed(anchor)
+    history.feed(prompt)
+    history.start = history.turn.start
+    for event in rest:
+        history.feed(event)
+    decision = session.decide(message)
+    return None if history.ran_out else decision
+
+
+class _Recent(History):
+    """These two are the only ways in which a question reaches an earlier turn."""
+
+    start, ran_out = 0, False
+
+    def newest_first(self, key: object, after: int = -1) -> Iterator[Any]:
+        yield from super().newest_first(key, after)
+        self.ran_out |= after < self.start
+
+    def _text_before(self, location: str, position: int) -> str | None:
+        text = super()._text_before(location, position)
+        self.ran_out |= text is None
+        return text
