@@ -7,7 +7,7 @@ from evidence_rules.events import ToolResult
 from evidence_rules.facts.catalogue import programs
 from evidence_rules.facts.summaries import Summary, plain_text, summaries
 from evidence_rules.facts.tools import Checker
-from evidence_rules.shell import STATUS, Command, Flow
+from evidence_rules.shell import OTHER_STATUS, STATUS, Command, Flow
 
 
 class Attribution:
@@ -88,7 +88,7 @@ class Attribution:
         for template, printers in by_template.items():
             before, _, after = template.partition(STATUS)
             pattern = rf"{re.escape(before) or '^'}(-?\d{{1,10}}|True|False){re.escape(after)} *$"
-            shown = re.findall(pattern, output, re.MULTILINE)
+            shown = re.findall(pattern.replace(OTHER_STATUS, r"-?\w{1,10}"), output, re.MULTILINE)
             if len(shown) == len(printers):
                 statuses += [(number in ("0", "True"), owners) for number, owners in zip(shown, printers, strict=True)]
         return statuses

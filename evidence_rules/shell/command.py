@@ -6,6 +6,7 @@ from evidence_rules import paths
 from evidence_rules.shell.wrappers import ELSEWHERE
 
 STATUS = "\0"  # stands for the number in a line that prints an exit status
+OTHER_STATUS = "\2"  # stands for any further one on that line
 PRINTERS = frozenset(["echo", "printf", "write-output", "write-host"])
 
 _STREAMS = {"/dev/stdout": "1", "/dev/stderr": "2"}

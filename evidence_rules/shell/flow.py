@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from evidence_rules import paths
 from evidence_rules.patterns import compiled
-from evidence_rules.shell.command import PRINTERS, STATUS, Command, Flow, nested_script, redirect
+from evidence_rules.shell.command import OTHER_STATUS, PRINTERS, STATUS, Command, Flow, nested_script, redirect
 from evidence_rules.shell.posix import PosixParser
 from evidence_rules.shell.syntax import MAX_DEPTH, Pipeline, Script, ShellLimitError, Stage
-from evidence_rules.shell.variables import Scope
+from evidence_rules.shell.variables import STATUS_MARK, Scope
 from evidence_rules.shell.wrappers import detaches, is_assignment, program_name, unwrap
 
 _MAX_COMMANDS = 20_000
@@ -211,7 +211,7 @@ class _Shell(Scope):
             shell.pipefail = shell.errexit = shell.tested = False
         shell.set_options(options)
         if STATUS in line:  # a status that this shell put into the text is only a number to the next
-            line = compiled(r"\0\d+\0").sub("1", line)
+            line = compiled(STATUS_MARK).sub("1", line)
         owners = shell.run(_parse(line, dialect, shell.depth), outer.guards)
         for command in self.flow.commands[start:]:
             command.wrappers = outer.wrappers + command.wrappers
@@ -230,14 +230,15 @@ class _Shell(Scope):
             self.set_options(arguments)
         elif program in ("break", "continue"):
             self.jumped = True
-        elif program in PRINTERS and (status := self.status_in(command.prints or "")):
-            self.flow.printed.append((_template(status[0], program), status[1]))
+        elif program in PRINTERS and self.statuses:
+            shown = self.statuses_in(command.prints or "")
+            self.flow.printed += [(_template(mark, program), owners) for mark, owners in shown]
         return [command]
 
     def exit(self, command: Command, written: str) -> list[Command]:
         code = command.argv[1] if command.argv[1:] else ""
-        status = self.status_in(code)
-        owners = status[1] if status else [command] if code else list(self.last)
+        saved = self.statuses_in(code)
+        owners = saved[0][1] if saved else [command] if code else list(self.last)
         # A saved status is handed on under a condition when it is a failure: `[ $rc -ne 0 ] && exit $rc`.
         if self.sure or written in ("exit", "0", "$?"):
             self.leave(owners)
@@ -261,11 +262,15 @@ class _Shell(Scope):
 
 def _template(status: re.Match[str], program: str) -> str:
     """The printed line that holds the status."""
-    text = status.string
-    if program == "printf" and "%" in text:
-        text = compiled("%[ds]").sub(STATUS, text[: status.start()], count=1)
+    parts = status.string[: status.start()], status.string[status.end() :]
+    before, after = (compiled(STATUS_MARK).sub(OTHER_STATUS, part) for part in parts)
+    if program == "printf" and "%" in before:
+        # The values are taken to be statuses only, one for each place in the format.
+        first, *rest = compiled("%[ds]").split(before.partition(OTHER_STATUS)[0])
+        own = before.count(OTHER_STATUS)
+        text = first + "".join((STATUS if at == own else OTHER_STATUS) + piece for at, piece in enumerate(rest))
     else:
-        text = text[: status.start()] + STATUS + text[status.end() :].partition(STATUS)[0]
+        text = before + STATUS + after
     return next((line.strip() for line in text.split("\n") if STATUS in line), STATUS)
 
 

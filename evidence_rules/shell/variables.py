@@ -2,10 +2,13 @@
 
 import re
 from collections import ChainMap
+from itertools import islice
 
 from evidence_rules.patterns import compiled
 from evidence_rules.shell.command import STATUS, Command
 from evidence_rules.shell.syntax import MAX_LENGTH, QUOTED_DOLLAR, ShellLimitError
+
+STATUS_MARK = r"\0(\d{1,9})\0"
 
 _VARIABLE = r"\$(?:\{(\w+(?:\[\d\])?|\?)(?::?-[^{}]*)?\}|((?:env:)?\w+|\?)|\((pwd|mktemp)\b[^()]*\))"
 _DEFAULTS = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "env:TEMP", "env:TMP"), "/tmp") | {
@@ -35,7 +38,7 @@ class Scope:
         self.cwd = cwd
         self.budget: Budget = parent.budget if parent else Budget()
         self.variables: ChainMap[str, str] = parent.variables.new_child() if parent else ChainMap()
-        # The owners of each status that was read. An expanded word holds its index, between two STATUS marks.
+        # The owners of each status that was read. An expanded word holds its index, in a STATUS_MARK.
         self.statuses: list[list[Command]] = parent.statuses if parent else []
         self.last: list[Command] = parent.last if parent else []
         self.last_stages: list[list[Command]] = parent.last_stages if parent else []
@@ -45,14 +48,12 @@ class Scope:
             word = compiled(_VARIABLE).sub(self._value, word)
         return word.replace(QUOTED_DOLLAR, "$")
 
-    def status_in(self, text: str) -> tuple[re.Match[str], list[Command]] | None:
-        """The first status in an expanded text, and its owners."""
-        status = compiled(r"\0(\d{1,9})\0").search(text) if STATUS in text else None
-        if status is None or int(status[1]) >= len(self.statuses):
-            return None
-        owners = self.statuses[int(status[1])]
-        self.budget.spend(len(owners))
-        return status, owners
+    def statuses_in(self, text: str) -> list[tuple[re.Match[str], list[Command]]]:
+        """The first few statuses in an expanded text, each with its owners."""
+        marks = islice(compiled(STATUS_MARK).finditer(text), 8) if STATUS in text else ()
+        found = [(mark, self.statuses[int(mark[1])]) for mark in marks if int(mark[1]) < len(self.statuses)]
+        self.budget.spend(sum(len(text) + len(owners) for _, owners in found))
+        return found
 
     def _value(self, variable: re.Match[str]) -> str:
         name = variable[1] or variable[2] or variable[3]

@@ -55,8 +55,8 @@ def crawls(pattern, start, part):
     """Short texts come first, so that an exponential pattern is caught while it still ends."""
     if seconds(pattern, start, part, 18) > 0.005 and seconds(pattern, start, part, 18) > 0.005:
         return True
-    times = 1500 // len(part) + 20
-    if seconds(pattern, start, part, times) < 0.002:
+    times = 3000 // len(part) + 20
+    if seconds(pattern, start, part, times) < 0.001:
         return False
     return all(seconds(pattern, start, part, times * 8) > 32 * seconds(pattern, start, part, times) for _ in range(3))
 
@@ -66,8 +66,6 @@ def test_no_pattern_is_superlinear(name):
     assert [(each, *miss) for each in PATTERNS[name] for miss in near_misses(each) if crawls(each, *miss)] == []
 
 
-@pytest.mark.parametrize(
-    ("pattern", "part"), [(r"^(?:(?:\d+ passed|\d+ \w+), )+x", "1 passed, "), (r"^[^x]*+x", "a\n")]
-)
+@pytest.mark.parametrize(("pattern", "part"), [(r"^(?:(?:\d+ passed|\d+ \w+), )+x", "1 passed, "), (r"^[^x]*x", "a\n")])
 def test_a_slow_pattern_is_caught(pattern, part):
     assert crawls(pattern, "", part)

@@ -113,6 +113,11 @@ def test_the_tail_of_a_failure_is_no_pass(sample):
         assert check.result != "passed", (kept, check.detail)
 
 
+def test_the_last_line_of_npm_shows_its_failure():
+    [check] = facts(Check, "npm run lint 2>&1 | tail -1", "npm error command sh -c eslint .\n", 0)
+    assert check.result == "failed"
+
+
 @each([sample for sample in SAMPLES if re.search(r"--fix|--write| -a\b", sample.command)])
 def test_a_fixer_writes_unless_it_shows_no_change(sample):
     writes = [write for write in facts(Write, sample.command, sample.output, sample.status) if write.by]

@@ -2,7 +2,9 @@
 
 import pytest
 
+from evidence_rules import Gate
 from evidence_rules.shell import STATUS, trace
+from evidence_rules.testing import story
 
 
 def names(commands):
@@ -68,6 +70,13 @@ def test_owners_of_the_status(line, owners):
 )
 def test_a_printed_status(line, template, owners):
     assert [(text.replace(STATUS, "N"), names(each)) for text, each in trace(line).printed] == [(template, owners)]
+
+
+@pytest.mark.parametrize("printer", ['echo "lint=$l test=$t"', "printf 'lint=%d test=%d\\n' $l $t"])
+@pytest.mark.parametrize(("claim", "verdict"), [("Lint is clean.", "unbacked"), ("The tests pass.", "backed")])
+def test_two_statuses_on_one_line(printer, claim, verdict):
+    line = f"flake8 >/dev/null; l=$?; pytest >/dev/null; t=$?; {printer}"
+    assert Gate().check(story(f"$ {line}\n| lint=1 test=0\nsay {claim}")).verdict.value == verdict
 
 
 @pytest.mark.parametrize("line", ["a; echo '$?'", "a; echo \\$?", "a; echo \x000\x00", 'a; bash -c "b; echo $?"'])

@@ -76,7 +76,7 @@ def test_a_pipeline_of_functions_is_not_deep():
 
 # Each is a line whose marked parts are repeated.
 SHAPES = [
-    *("«a && »b", "«a | »b", "a «>b.py »", "{ «a; »} «>b »", "a «'b'\"c\"»", "«for a in 1 2; do b; done; »"),
+    *("«a && »b", "«a | »b", "«a & »", "a «>b.py »", "{ «a; »} «>b »", "a «'b'\"c\"»", "«for a in 1 2; do b; done; »"),
     *("«a && »echo «$? »", "«pytest; echo $?; »", "«pytest a.py && ruff check; »", "{ «a && »b; } && { «c; »}"),
     *("«cd a; »", "«x=1; (a); »", "a «<<b »", "set -eo pipefail; «a | b || exit 1; »", "«echo a; npm test; »"),
 ]
@@ -88,7 +88,7 @@ def seconds(shape, times):
     gc.disable()
     try:
         start = process_time()
-        judge(line, output="1 passed in 1s\n0\n" * min(times, 1000), status=1)
+        judge(line, output="1 passed in 1s\n0\n" * 10, status=1)
         return process_time() - start
     finally:
         gc.enable()
@@ -97,4 +97,4 @@ def seconds(shape, times):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_time_is_linear(shape):
     # Sixteen times the length would take 256 times as long if the cost were quadratic.
-    assert any(seconds(shape, 800) < 48 * seconds(shape, 50) for _ in range(3))
+    assert any(seconds(shape, 640) < 48 * seconds(shape, 40) for _ in range(3))

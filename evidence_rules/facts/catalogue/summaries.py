@@ -99,7 +99,7 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("Test Run ", r"Test Run Successful\.\s+Total tests: (?P<total>\d+)", "part"),
         ("Test Run ", r"Test Run Failed\.", "failed"),
         ("No test ", r"No test (?:is available|matches)", "empty"),
-        ("error ", r": error [A-Z]+\d+", "error"),
+        ("error ", r": error (?!TS)[A-Z]+\d+", "error"),
         ("Test run summary: ", r"Test run summary: .*\n +total: \d+\n +failed: (?P<failed>\d+)\n +succeeded: (?P<passed>\d+)", "passed"))),
     "ctest": ("test", "", (
         ("% tests passed", r"% tests passed(?:, (?P<failed>\d+) tests? failed)? out of (?P<total>\d+)", "passed"),
@@ -256,7 +256,7 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("Build succeeded", r"Build succeeded", "passed"),
         ("Error(s)", r"^ *(?P<errors>\d+) Error\(s\)", "passed"),
         ("Build ", r"Build (?:FAILED|failed with)", "failed"),
-        ("error ", r": error [A-Z]+\d+.*", "error"))),
+        ("error ", r": error (?!TS)[A-Z]+\d+.*", "error"))),
     "swift": ("build", "swift", (("Build complete!", r"Build complete!", "passed"), ("** BUILD", r"\*\* BUILD SUCCEEDED", "passed"), ("** BUILD", r"\*\* BUILD FAILED", "failed"))),
     "elixir": ("build", "elixir", (("Compilation |parallel_compiler", r"== Compilation error|^Compilation failed due to|lib/kernel/parallel_compiler\.ex:\d+", "failed"), ("Generated ", r"^Generated \w+ app", "passed"))),
     "latex": ("build", "", (("Output written on", r"Output written on \S+", "passed"), ("! ", r"^! .+", "error"))),
@@ -287,7 +287,7 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("Successfully ran", r"Successfully ran targets?", "passed"),
         ("congratulations", r"congratulations :\)", "passed"),
         ("[success]", r"\[success\] Total time", "passed"),
-        ("ERR|ELIFE|error|Failed to run", r"ELIFECYCLE|npm (?:ERR!|error) (?:Lifecycle|Test failed|command failed)|error: script \".{1,80}\" exited with"
+        ("ERR|ELIFE|error|Failed to run", r"ELIFECYCLE|npm (?:ERR!|error) (?:Lifecycle|Test failed|command (?:failed|sh -c))|error: script \".{1,80}\" exited with"
              r"|error Command failed with exit|error: [Rr]ecipe .{1,80} failed|ERROR +(?:task|run) failed|Failed to run task"
              r"|ERR_PNPM_RECURSIVE_RUN", "failed"))),
 
