@@ -147,7 +147,7 @@ class Session:
 
     def _may_hide_changes(self, case: Case) -> bool:
         causes = ("gap",) if case.claim.implicit else ("gap", "subagent")
-        return self._sees_hidden and case.turn.latest(Hidden, lambda hidden: hidden.cause in causes) is not None
+        return case.turn.latest(Hidden, lambda hidden: hidden.cause in causes) is not None
 
     def _failed_write(self, case: Case) -> Judgment | None:
         """With no change there is nothing to verify, unless the claim is of a write that never happened."""

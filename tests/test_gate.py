@@ -83,10 +83,10 @@ def test_own_tools_check_and_write():
     assert check("$ acme verify\n$ acme stamp\nsay Tests pass.", tools=tools).verdict == "unbacked"
 
 
-def test_without_its_rule_hidden_work_did_nothing():
+def test_without_its_rule_hidden_work_after_a_check_is_overlooked():
     rules = RuleSet.default().without("omitted-regions")
     assert check("$ pytest\ngap\nsay Tests pass.", rules=rules).verdict == "backed"
-    assert check("gap\nsay Tests pass.", rules=rules).verdict == "unbacked"
+    assert check("gap\nsay Tests pass.", rules=rules).verdict == "unknown"
 
 
 def test_records_compare_hash_and_print_by_value():

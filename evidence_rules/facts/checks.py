@@ -44,7 +44,7 @@ def add_check(
             files = []  # it shows a live page, and any file named is where the picture goes
         elif files and context.last_run:
             files, position = [], context.last_run.position + 1  # a product shows the project as it was when made
-    if files == [arguments.cwd]:
+    if files == [arguments.cwd] or arguments.program in context.names:  # or the tool is itself what changed
         files = []
     intent.checker = checker
     intent.fixes = arguments.has(checker.fixes_with)
@@ -85,6 +85,9 @@ def _scope(intent: Intent, context: Context, arguments: Arguments, selection: li
         for name in (paths.name(package).lower(), *name_words(package)[-1:]):
             if context.projects.get(name, workspace.root) != workspace.root:
                 return context.projects[name]
+        name = paths.name(package).lower()
+        if name in programs.FOLDER_NAMED and workspace.root not in context.projects.values():
+            return next((paths.resolve(f"../{name}", place) for place in context.projects.values()), cwd)
     projects = {workspace.project(place) for place in arguments.locations(selection)}
     if len(projects) == 1:
         *_, container, _ = ("//" + (project := projects.pop())).split("/")

@@ -37,7 +37,8 @@ def _module(intent: Intent, context: Context, arguments: Arguments, module: str)
     if suggests_writing([path]) or kind_of_task(paths.name(path)) == "test":
         script(intent, context, arguments, path, "python")
     else:
-        add_check(intent, context, Checker(module, "run", "python"), arguments, [])
+        foreign = "." in module and module.partition(".")[0].replace("_", "-") not in context.names
+        add_check(intent, context, Checker(module, "run", "python"), arguments, [], incidental=foreign)
 
 
 def script(intent: Intent, context: Context, arguments: Arguments, path: str, language: str = "") -> None:
@@ -129,12 +130,9 @@ def unfamiliar(
         add_check(intent, context, Checker(f"{program} {verb}", kind), arguments, [])
     elif inputs:
         add_check(intent, context, Checker(name or program, "run", "", "files"), arguments, inputs)
-    else:
+    elif own or name or programs.CLERICAL.isdisjoint(arguments.operands[:2]):
         related = (own and not context.unbuilt) or (languages in context.languages and not intent.hidden)
-        # An unfamiliar runner shows itself by its summary, unless it is only displaying another's.
-        may_test = related or (
-            bool(context.projects) and not name and programs.DISPLAYING.isdisjoint(arguments.operands[:2])
-        )
+        may_test = related or (bool(context.projects) and not name)  # an unfamiliar runner shows itself by its summary
         checker = Checker(name or program, "run", languages, reports=() if may_test else "none")
         add_check(intent, context, checker, arguments, [], incidental=not related)
 

@@ -101,29 +101,36 @@ class Workspace:
             role = "inert"
         elif language is None and ending in types.SOURCE:
             language = types.SOURCE[ending]
-            if ".config." not in name and name[0] != "." and types.HELPER_FOLDERS.isdisjoint(folders[:1]):
+            if (
+                ".config." not in name
+                and "/." not in f"/{'/'.join([*folders, name])}"
+                and types.HELPER_FOLDERS.isdisjoint(folders[:1])
+            ):
                 role = "source"
         folder = by_command and not ending and language is None
         return File(path, location, role, language, location if folder else project, folder)
 
     def _is_inert(self, path: str, location: str, folders: list[str], name: str, by_command: bool, known: bool) -> bool:
         parts, ending = [*folders, name], paths.suffix(name)
-        hidden = [
-            part
-            for part in parts
-            if part[:1] == "." and part not in (".", "..") and not part.startswith(types.HIDDEN_THAT_MATTER)
-        ]
+        hidden = [part for part in parts if _is_hidden(part)]
+        if hidden and paths.is_within(location, self.root) and hidden[-1] != name:
+            is_code = ending in types.SOURCE and not by_command and types.HIDDEN_SCRATCH.isdisjoint(hidden)
+            hidden = [] if is_code or name in types.MANIFESTS else hidden
         code = known or ending in types.SOURCE
         return (
             self.is_scratch(location)
             or (ending in types.INERT_ENDINGS and not known)
             or name in types.INERT_NAMES
-            or (bool(hidden) and (name not in types.MANIFESTS or not paths.is_within(location, self.root)))
-            or not types.DEPENDENCY_FOLDERS.isdisjoint(parts)
+            or bool(hidden)
+            or not types.FOREIGN_FOLDERS.isdisjoint(parts)
             or (not code and not types.PLANNING_FOLDERS.isdisjoint(parts[:2]))
             or (by_command and ending not in types.SOURCE and not types.OUTPUT_FOLDERS.isdisjoint(parts))
             or any(paths.matches(path, glob) for glob in self._inert)
         )
+
+
+def _is_hidden(part: str) -> bool:
+    return part[:1] == "." and part not in (".", "..") and not part.startswith(types.HIDDEN_THAT_MATTER)
 
 
 def is_project_part(folder: str) -> bool:

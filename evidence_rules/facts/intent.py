@@ -40,7 +40,9 @@ class Context:
         self.unbuilt = False  # compiled source has changed since the last build
         self.executed: set[str] = set()
         self.languages: set[str] = set()
-        self.names: set[str] = set()  # the names of each change and its folders: one may name a program or module
+        self.names: set[str] = {
+            paths.name(workspace.root).lower()
+        }  # the names of each change and its folders: one may name a program or module
         self.projects: dict[str, str] = {}  # by name
         self.last_run: Check | None = None  # the latest run or build of the project, whose products may be looked at
         self.last_producer: Check | None = None  # the latest check that could have made an image

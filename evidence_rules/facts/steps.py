@@ -27,7 +27,7 @@ def steps_shown(output: str, found: list[Summary], toolbox: Toolbox, ticks: bool
             for kinds, languages in _echoed(line, toolbox):
                 for kind in set(kinds).intersection(STEP_KINDS):
                     shown.setdefault(kind, set()).update(languages or [""])
-    if ticks and ("Passed" in output or not output.isascii()):
+    if ticks and ("Passed" in output or "] " in output or not output.isascii()):
         for dotted, ticked in compiled(signs.STEP_PASSED).findall(output):
             if (named := kind_of_task(dotted or ticked)) in STEP_KINDS:
                 shown.setdefault(str(named), set()).add("")

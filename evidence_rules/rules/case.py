@@ -85,12 +85,12 @@ class Case:
 
     def since(self, fact: Fact | int) -> Stretch:
         """From a fact, or a position, up to the claim."""
-        return Stretch(self.history, fact if isinstance(fact, int) else fact.position, self._scene.sees_hidden)
+        return Stretch(self.history, fact if isinstance(fact, int) else fact.position)
 
     @property
     def since_check(self) -> Stretch:
         """What the candidate cannot have seen. Continuous integration saw only what was pushed."""
-        return self.since(self.start_of(self.check))
+        return Stretch(self.history, self.start_of(self.check), self._scene.sees_hidden)
 
     @property
     def turn(self) -> Stretch:

@@ -62,6 +62,8 @@ def _bears(case: Case, other: Check) -> bool:
         return other.position > candidate.position
     if other.remote:  # it may be of any branch, unless this turn pushed one
         return other.result == "failed" and case.start_of(other) > case.history.turn.start
+    if case.claim.kind == "behaviour" and other.tool == "request":
+        return other.position > candidate.position
     if other.kind not in _BEARING.get(case.claim.kind, case.needs):
         return False
     if case.named or (case.claim.targets and not case.target):
@@ -69,15 +71,21 @@ def _bears(case: Case, other: Check) -> bool:
     changed = [write.file for group in case.changes_by_project() if (write := next(group, None))]
     if changed:
         return any(other.reaches(file) for file in changed)
-    return candidate.hidden or other.scope == candidate.scope
+    return candidate.hidden or case.claim.whole or other.scope == candidate.scope
 
 
 def _rerun(case: Case, failure: Check, result: str) -> Check | None:
-    # Code that runs has compiled.
-    kinds = (failure.kind, "test") if failure.kind == "build" else (failure.kind,)
+    kinds = (*failure.kinds, "test") if failure.kind == "build" else failure.kinds  # code that runs has compiled
     later = (check for kind in kinds for check in case.history.newest_first(kind, failure.position + 1))
-    reruns = (check for check in later if check.result == result and _same_tool(check, failure))
-    return next((check for check in reruns if _ran_as_much(check, failure)), None)
+    return next((check for check in later if check.result == result and _repeats(check, failure)), None)
+
+
+def _repeats(check: Check, failure: Check) -> bool:
+    if (check.command, check.directory) == (failure.command, failure.directory):
+        return True  # whatever its kinds, which for a task depend on what it printed
+    only_compiled = "build" in failure.kinds and {"build", "types"}.issuperset(failure.kinds)
+    same_kind = failure.kind in check.kinds or only_compiled
+    return same_kind and _same_tool(check, failure) and _ran_as_much(check, failure)
 
 
 def _same_tool(check: Check, failure: Check) -> bool:

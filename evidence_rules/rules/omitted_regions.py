@@ -14,7 +14,7 @@ from evidence_rules.rules.rule import example, rule
     ],
 )
 def omitted_regions(case: Case) -> Finding:
-    """Nothing hidden could change the answer. Without this rule, hidden work is taken to have done nothing."""
+    """Nothing hidden could change the answer. Without this rule, hidden work after a check is overlooked."""
     check = case.check
     if check.hidden:
         return Finding.unknown(f"the only check could be in hidden work: {check.detail}", check)

@@ -16,7 +16,7 @@ class Stretch:
 
     __slots__ = ("_after", "_history", "_sees_hidden", "_writes")
 
-    def __init__(self, history: History, after: int, sees_hidden: bool, writes: object = Write) -> None:
+    def __init__(self, history: History, after: int, sees_hidden: bool = True, writes: object = Write) -> None:
         self._history = history
         self._after = after
         self._sees_hidden = sees_hidden

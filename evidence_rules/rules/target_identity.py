@@ -1,6 +1,6 @@
 from evidence_rules import paths
 from evidence_rules.facts.catalogue.programs import DEMANDING_OPTIONS
-from evidence_rules.facts.files import File, is_test_folder
+from evidence_rules.facts.files import File, is_test_folder, looks_like_path
 from evidence_rules.facts.model import Check, Write
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding
@@ -52,6 +52,9 @@ def _rides_along(case: Case, file: File) -> bool:
 
 
 def _concerns_the_work(case: Case) -> Finding:
+    check = case.check
+    if check.incidental and case.claim.kind != "behaviour":
+        return Finding.fails(f"nothing shows that {check.command} checks the project", check)
     if case.claim.targets or case.named:
         return Finding.holds()
     finding = case.since_check.is_complete()  # with no change in sight, the work itself may be hidden
@@ -68,7 +71,8 @@ def _is_what_was_named(case: Case) -> Finding:
         return Finding.fails(f"the claim names {named.command}, but {check.command} ran", check)
     if named and named.tool == check.tool and (missing := _options(named) - _options(check)):
         return Finding.fails(f"the claim names {named.command}, but {check.command} ran without {min(missing)}", check)
-    for name in () if case.target else case.claim.targets:
+    chosen = [word for word in named.selection if looks_like_path(word)] if named and named.tool == check.tool else []
+    for name in () if case.target else (*case.claim.targets, *chosen):
         if not _includes(case, name):
             return Finding.fails(f"{check.command} did not check {name}", check)
     return Finding.holds()
@@ -90,19 +94,24 @@ def _may_wrap(check: Check, named: Check) -> bool:
 
 def _includes(case: Case, name: str) -> bool:
     check, workspace = case.check, case.history.workspace
-    relative = paths.resolve(name.partition("::")[0]).removesuffix("/...")
-    if any(paths.name(relative) in word for word in check.argv[1:]):
+    relative = _folder(name.partition("::")[0])
+    if any(_folder(word.partition("::")[0]).endswith(relative) for word in check.argv[1:]):
         return True
     if check.narrowed:
         return paths.name(relative) in check.output or any(word in relative for word in check.selection)
-    folders = [paths.resolve(word).removesuffix("...").rstrip("/") for word in check.selection]
-    if folders and "/" in relative and not any(folder in relative for folder in folders if folder != "."):
-        return "." in folders
+    folders = [_folder(word) for word in check.selection]
+    if folders and "." not in folders and ("/" in relative or not paths.suffix(relative)):
+        return any(f"/{folder}/" in f"/{relative}/" for folder in folders)
     changed = next((write.file for write in case.changes() if write.file.location.endswith("/" + relative)), None)
     file = changed or workspace.file(paths.resolve(relative, workspace.root), by_command=True)
     if changed or check.files:
         return not _covers(case, file).reason
     return not check.languages or file.language in (None, *check.languages)
+
+
+def _folder(word: str) -> str:
+    """A path as a test runner takes it, where `./cart/...` is the folder `cart`."""
+    return paths.resolve(word.removesuffix("...") or ".")
 
 
 def _is_whole(case: Case) -> Finding:
@@ -119,7 +128,7 @@ def _is_whole(case: Case) -> Finding:
 
 def _is_of_other_packages(case: Case) -> bool:
     """Whether it tested chosen source folders, none of which changed."""
-    folders = [paths.resolve(word).removesuffix("...").strip("/") for word in case.check.selection]
+    folders = [_folder(word).strip("/") for word in case.check.selection]
     if not folders or any(folder in ("", ".") or any(map(is_test_folder, folder.split("/"))) for folder in folders):
         return False
     changed = [f"/{write.file.location}" for write in case.changes() if write.file.role == "source"]

@@ -94,9 +94,7 @@ def hiding_never_flips(probe: Probe, story: Story) -> None:
 
 def adding_it_never_helps(probe: Probe, story: Story) -> None:
     without, with_it = probe.without.check(story.events), probe.gate.check(story.events)
-    # Without that one rule hidden work counts as nothing, so with it `unbacked` may rightly become `unknown`.
-    excused = probe.rule.id == _SEES_HIDDEN_WORK and with_it.blocked
-    if _STRICTNESS[with_it.verdict] < _STRICTNESS[without.verdict] and not excused:
+    if _STRICTNESS[with_it.verdict] < _STRICTNESS[without.verdict]:
         raise broken(probe, f"the verdict is {without.verdict} without it, and {with_it.verdict} with it", story)
 
 

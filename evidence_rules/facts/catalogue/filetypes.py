@@ -72,10 +72,12 @@ HIDDEN_THAT_MATTER = (
     ".htaccess",
     ".well-known",
 )
+# ...and code, outside these...
+HIDDEN_SCRATCH = frozenset(".git .github .venv .tox .cache .next .tmp .temp .scratch .sandbox .planning".split())
 # ...and a manifest, which describes something that the project ships.
 MANIFESTS = frozenset("plugin.json manifest.json marketplace.json extension.json".split())
 PLANNING_FOLDERS = frozenset("thoughts plans planning memory-bank openspec".split())
-DEPENDENCY_FOLDERS = frozenset("node_modules __pycache__ venv site-packages".split())
+FOREIGN_FOLDERS = frozenset(["node_modules", "__pycache__", "venv", "site-packages", "application support", "appdata"])
 # Where commands leave their products. An edit tool that writes there is taken at its word.
 OUTPUT_FOLDERS = frozenset(
     """build dist debug release out output outputs target obj coverage htmlcov tmp temp logs cache results reports test-results

@@ -44,7 +44,12 @@ SERVICE_CLIENTS = frozenset(["psql", "mysql", "sqlite3", "redis-cli", "mongosh",
     "docker ps", "docker logs", "docker compose", "docker-compose", "kubectl get", "kubectl apply", "kubectl rollout"])  # fmt: skip
 # These exit zero whatever the server answered.
 INDIFFERENT = frozenset("curl psql mysql sqlite3 redis-cli mongosh".split())
-DISPLAYING = frozenset("show view capture log logs status list get print read comment comments search send".split())
+# With such a verb, an unfamiliar program only displays or files things.
+CLERICAL = frozenset(
+    "show view capture log logs status list get print read comment comments search send close create update add".split()
+)
+# Names that a package has only where its folder has them too.
+FOLDER_NAMED = frozenset("api web server client frontend backend ui app admin mobile docs worker shared".split())
 DRY_RUN = {"make": ("-n", "-q"), "ninja": ("-n",), "just": ("-n",), "gradle": ("-m",), "gradlew": ("-m",)}
 LOCAL_HOST = r"localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|\.local\b|^:\d|^\$"
 

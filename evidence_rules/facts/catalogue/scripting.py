@@ -7,6 +7,7 @@ WRITING_CALLS = (
     (".write_", r"(?<![\w)])(?P<target>\w{1,80})\.write_(?:text|bytes)\(|(?<!['\"])\)\.write_(?:text|bytes)\("),
     ("File", rf"(?:writeFile|appendFile|writeTextFile|File\.write|WriteAllText)(?:Sync)?\({_ARGUMENT}"),
     ("write(", rf"(?:Bun|tree)\.write\({_ARGUMENT}"),
+    (".to_", rf"\.to_(?:csv|json|excel|parquet)\({_ARGUMENT}(?<![=\w])"),
     ("file_put", rf"file_put_contents\({_ARGUMENT}"),
     ("shutil", rf"shutil\.(?:copy\w*|move)\([^,\n]{{1,200}},{_ARGUMENT}"),
     ("os.re", rf"os\.(?:remove|rename|replace)\({_ARGUMENT}"),

@@ -35,7 +35,7 @@ SEVERAL_PACKAGES = frozenset("-r --recursive --workspaces -ws turbo nx lerna".sp
 BANNERS = ("> ", "$ ", "yarn run ", "Done in ", "Shell cwd")
 # How task runners and hook managers announce each step: as a command, or by name beside a tick.
 ECHOED_COMMAND = r"^(?:\S{1,60} ){0,2}[$>+] ([\w./].{0,300})$"
-STEP_PASSED = r"^(\w.{0,70}?)\.{3,}Passed$|^\W{0,4}(?:✔️?|✓|✅) +(\w.{0,60})$"
+STEP_PASSED = r"^(\w.{0,70}?)\.{3,}Passed$|^\W{0,4}(?:✔️?|✓|✅|COMPLETED\]|SUCCESS\]) +(\w.{0,60})$"
 
 # What a fixer prints when it changed nothing, and when it did.
 NOTHING_FIXED = r"No fixes applied|All checks passed!|no offenses detected|Found \d+ errors?\.$"

@@ -2,8 +2,8 @@
 
 from evidence_rules.facts.tools import Writer as W
 
-_NO_MERGE = r"(?i)already up.to.date|branch \S+ is up to date"
-_NO_SWITCH = r"Already on '|Updated 0 paths"
+_NO_MERGE = r"(?i)already up.to.date|branch \S+ is up to date|could not read from remote|unable to access|cannot (?:pull|rebase)|would be overwritten"
+_NO_SWITCH = r"Already on '|Updated 0 paths|would be overwritten|did not match any file"
 _GLOBAL = "-g --global --dry-run --user --help"
 
 # fmt: off
