@@ -83,9 +83,10 @@ def _valued(program: str) -> frozenset[str]:
 
 def quote(argv: Iterable[str]) -> str:
     """The command as one line in which no argument can act as shell syntax."""
-    return " ".join(
-        [word if word.isalnum() or _is_safe(word) else "'" + word.replace("'", "'\\''") + "'" for word in argv]
-    )
+    argv = list(argv)
+    if all(argv) and _is_safe("".join(argv)):
+        return " ".join(argv)
+    return " ".join([word if _is_safe(word) else "'" + word.replace("'", "'\\''") + "'" for word in argv])
 
 
 def _is_safe(word: str) -> bool:

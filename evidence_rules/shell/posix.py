@@ -14,6 +14,8 @@ from evidence_rules.shell.syntax import (
 )
 
 _BARE = re.compile(r"""[^ \t\r\n'"\\$`;&|<>()]+""")
+# Most words are bare and end in a space, so a run of them can be taken at once.
+_BARE_WORDS = re.compile(r"""(?:[^\s'"\\$`;&|<>()#]++ ++)++""")
 _QUOTED = re.compile(r'[^"\\$`]+')
 _REDIRECT = re.compile(r"\d?(?:<<[<-]?|>[>|&]?|<[&>]?)(?!\()|&>>?")
 _BRACKET_OR_QUOTE = r"""[(){}]|\\.|'[^'\n]*'|\$'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+["]"""
@@ -71,6 +73,9 @@ class PosixParser(Parser):
                 break
             elif character == "(":
                 return self.function(stage)
+            elif run := _BARE_WORDS.match(self.text, self.at):
+                stage.words += run[0].split()
+                self.at = run.end()
             else:
                 stage.words.append(self.word(stage))
         if stage.kind == "simple" and not stage.words and not stage.redirects and not timed:
@@ -94,7 +99,7 @@ class PosixParser(Parser):
                 parts.append(bare[0])
                 self.at = bare.end()
             character = text[self.at : self.at + 1]
-            if character == " ":
+            if character in " \n;|":
                 break
             if self.take("'"):
                 parts.append(_inert(self.until("'")))

@@ -107,6 +107,9 @@ class Parser:
 
     def peek(self) -> str:
         """Pass over blanks and comments, and give the next character."""
+        character = self.text[self.at : self.at + 1]
+        if character not in " \t\r\\`#":
+            return character
         if blank := self.blank.match(self.text, self.at):
             self.at = blank.end()
         return self.text[self.at : self.at + 1]
