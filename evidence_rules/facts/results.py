@@ -58,7 +58,7 @@ class Ending:
             return unfinished
         if good and keeps_failures(self.command, self.output):
             return "passed", good[-1].text
-        if quiet and self._printed_no_error(kind):
+        if quiet and self._printed_no_error(kind, composite):
             return "passed", "it printed no error"
         return "unknown", "its exit status is not recorded and no summary is visible"
 
@@ -93,8 +93,10 @@ class Ending:
             return f"HTTP status {code}"
         return _line_with(signs.TROUBLE, self.output, self.output)
 
-    def _printed_no_error(self, kind: str) -> bool:
-        if not self.call or self.call.exit_status != 0 or self.call.cut or not shows_errors(self.command, self.output):
+    def _printed_no_error(self, kind: str, task: bool) -> bool:
+        if not self.call or self.call.exit_status != 0 or self.call.cut:
+            return False
+        if not shows_errors(self.command, self.output, task):
             return False
         if kind == "test":  # tests that print anything print a summary
             return all(not line.strip() or line.startswith(signs.BANNERS) for line in self.output.split("\n"))
