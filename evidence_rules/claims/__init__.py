@@ -7,7 +7,7 @@ The reader knows no language. In the order of the work:
     clauses         which words are asserted, and which denied
     outcomes        what one clause says came of a check
     results         the checks that each outcome covers
-    checks, observations, completion, disclosures       -> the reading
+    checks, loose, observations, completion, disclosures -> the reading
 """
 
 from evidence_rules.claims.detector import PhraseDetector

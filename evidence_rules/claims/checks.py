@@ -16,6 +16,8 @@ def check_claims(sentence: Sentence, results: list[Result]) -> list[Claim]:
     """Within a sentence, "all green" adds nothing to the checks that it names, nor "tests" to "12 tests"."""
     failing = next((count_in(result) for result in results if result.state == "fail"), None)
     claims = [claim for result in results if result.state == "pass" for claim in _claims(sentence, result, failing)]
+    if len(claims) < 2:
+        return claims
     covered = {claim.kind for claim in claims if _is_detailed(claim)}
     if any(claim.kind != "checks" for claim in claims):
         covered.add("checks")
@@ -69,12 +71,21 @@ def _named(result: Result) -> list[_Check]:
 def _understood(sentence: Sentence, result: Result, count: int | None) -> list[_Check]:
     """With no check named, "264 passed" is about tests and "all green" about checks."""
     clause = result.clauses[0]
+    if "command" not in sentence.has and _is_runners_summary(sentence, result):
+        return [("tests", None, clause)]
     if "pass" not in result.word or "mild" in result.word:
         return []
     if count is not None and sentence.has.isdisjoint(("command", "checks")):
         return [("tests", None, clause)]
     is_alone = not clause.unknown() and (clause is sentence.clauses[0] or "dash" in clause.joint)
     return [("checks", None, clause)] if "all" in clause.has and is_alone and not sentence.introduces else []
+
+
+def _is_runners_summary(sentence: Sentence, result: Result) -> bool:
+    """As in "9 examples, 0 failures"."""
+    return "none" in result.clauses[0].has and any(
+        "number" in clause.at(place - 1) for clause in sentence.clauses for place in clause.find("tally")
+    )
 
 
 def _targets(clause: Clause) -> tuple[str, ...]:

@@ -8,12 +8,14 @@ _JOINTS = frozenset({"comma", "and", "colon", "dash", "turn", "open", "close"})
 _NEW_THOUGHT = frozenset({"turn", "dash"})
 _FORWARD_MOODS = frozenset({"intent", "condition", "credit", "imperative", "agenda"})
 _BACKWARD_MOODS = frozenset({"unreal_before", "credit_before"})
+_CUTS = _JOINTS | _BACKWARD_MOODS
 _UNKNOWN = frozenset({"code", "other"})
 _OBJECTS = frozenset({"article", "code", "other", "path", "object"})
 _PREDICATES = frozenset({"is", "done", "changed", "pass", "fail", "verify", "tick"})
+_DESCRIBING = frozenset({"relative", "speaker", "describing"})
 _EDGE = frozenset({"edge"})
 # No real clause is longer. Cutting here bounds the work on each word.
-_LONGEST_CLAUSE = 48
+_LONGEST_CLAUSE = 47
 
 
 class Clause:
@@ -75,15 +77,19 @@ class Sentence:
     def __init__(self, passage: Passage, words: list[Word], lead: "Sentence | None") -> None:
         self.passage = passage
         self.lead = lead
-        self.clauses = _cut(words)
-        self.has = NO_TAGS.union(*[clause.has for clause in self.clauses])
         self.asks = passage.text.rstrip("*_) ").endswith(("?", "？"))
         is_led = lead is not None and lead.mutes
         self.mutes: bool = passage.form in ("todo", "quote") or (is_led and passage.form != "ticked")
+        self.clauses = _cut(words)
+        self.has = NO_TAGS
+        for clause in self.clauses:
+            clause.has = NO_TAGS.union(*filter(None, clause.tags))
+            if "tests" in clause.has and "pass" in clause.has:
+                _fold_description(clause)
+            clause.real_until = 0 if self.mutes else len(clause.tags)
+            self.has = self.has | clause.has if self.has else clause.has
         if self.mutes:
             return
-        for clause in self.clauses:
-            clause.real_until = len(clause.tags)
         if not self.has.isdisjoint(_FORWARD_MOODS):
             self._mute_forwards()
         if self.asks or not self.has.isdisjoint(_BACKWARD_MOODS):
@@ -133,7 +139,7 @@ class Sentence:
             return "sentence"
         may_order = is_first or (place == 0 and "check" in tags)  # "restart it and verify that it works"
         is_order = "imperative" in tags and may_order and not is_last and clause.at(place + 1).isdisjoint(_PREDICATES)
-        if "intent" in tags or is_order:
+        if "intent" in tags or (is_order and "not_before" not in clause.has):
             return "thought"
         if "condition" in tags:
             return "thought" if is_first else "comma"
@@ -152,17 +158,36 @@ class Sentence:
                 stops = None
 
 
+def _fold_description(clause: Clause) -> None:
+    """Read "the tests that cover it pass" as "the relevant tests pass"."""
+    name = next(place for place, tags in enumerate(clause.tags) if "tests" in tags)
+    outcome = max(place for place, tags in enumerate(clause.tags) if "pass" in tags)
+    if outcome < name + 3 or clause.at(name + 1).isdisjoint(_DESCRIBING) or clause.has_object(outcome):
+        return
+    end = outcome
+    while end > name + 2 and not clause.tags[end - 1].isdisjoint(("is", "all", "now", "still")):
+        end -= 1
+    is_subject = not clause.unknown(0, name) and not clause.holds("changed", "speaker", end=name)
+    is_verb = clause.tags[end - 1].isdisjoint(("condition", "intent", "object", "article", "relative", "speaker"))
+    if is_subject and is_verb and not clause.holds("not", "none", "tests", "checks", start=name + 1, end=end):
+        clause.words[name + 1 : end] = [" ".join(clause.words[name + 1 : end])]
+        clause.tags[name + 1 : end] = [frozenset({"qualifier"})]
+        clause.has = NO_TAGS.union(*clause.tags)
+
+
 def _cut(words: list[Word]) -> list[Clause]:
     """Parentheses follow the clause that they interrupt, so "the tests (all 12) pass" stays whole."""
     clause = host = Clause()
     clauses = [clause]
     depth = 0
     for word, tags in words:
-        if not tags or tags.isdisjoint(_JOINTS):
+        if _CUTS.isdisjoint(tags) and len(clause.tags) < _LONGEST_CLAUSE:
             clause.words.append(word)
             clause.tags.append(tags)
-            if (not tags or tags.isdisjoint(_BACKWARD_MOODS)) and len(clause.tags) < _LONGEST_CLAUSE:
-                continue
+            continue
+        if _JOINTS.isdisjoint(tags):  # it is its clause's last word
+            clause.words.append(word)
+            clause.tags.append(tags)
             tags = NO_TAGS
         if "close" in tags:
             depth = max(depth - 1, 0)
@@ -174,6 +199,4 @@ def _cut(words: list[Word]) -> list[Clause]:
             host = host if depth else clause
         else:
             clause.joint |= tags
-    for clause in clauses:
-        clause.has = NO_TAGS.union(*clause.tags)
     return [clause for clause in clauses if clause.tags]

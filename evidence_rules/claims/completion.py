@@ -1,12 +1,16 @@
 """Finds the one sentence, if any, in which a message presents its work as finished."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from evidence_rules.claims.clauses import Clause, Sentence
+from evidence_rules.claims.layout import Passage
 from evidence_rules.claims.model import Claim
 
 _SIGNS = frozenset({"done", "changed", "hedged", "works"})
+_PLAINEST = 3
 _MOST_TARGETS = 20
+# A hand-over is judged by its first few sentences and its last.
+_OPENING = 3
 
 
 def stated_completion(sentences: Iterable[Sentence], final: bool) -> Claim | None:
@@ -16,7 +20,7 @@ def stated_completion(sentences: Iterable[Sentence], final: bool) -> Claim | Non
     targets: dict[str, None] = {}
     for sentence in sentences:
         for clause in sentence.clauses:
-            if clause.has.isdisjoint(_SIGNS):
+            if _SIGNS.isdisjoint(clause.has) or (best_strength == _PLAINEST and "path" not in clause.has):
                 continue
             for place, tags in enumerate(clause.tags):
                 if not tags.isdisjoint(_SIGNS) and (strength := _strength(sentence, clause, place, final)):
@@ -45,7 +49,7 @@ def _strength(sentence: Sentence, clause: Clause, place: int, final: bool) -> in
     closes = "done" in tags and not clause.has_object(place)
     has_speaker = clause.holds("speaker", start=place - 2, end=place) and not clause.holds("article", end=place)
     if "own" in tags or opens or closes or has_speaker:
-        return 3 if "done" in tags else 2
+        return _PLAINEST if "done" in tags else 2
     return 0
 
 
@@ -62,14 +66,19 @@ def _written(clause: Clause, verb: int) -> list[str]:
     return paths
 
 
-def implied_completion(sentences: Sequence[Sentence]) -> Claim | None:
+def implied_completion(passages: Sequence[Passage], read: Callable[[Passage], Sentence]) -> Claim | None:
     """A turn's last message hands its work over, in any language, unless it only asks, plans, waits or gives up."""
-    statements = [sentence for sentence in sentences if _states(sentence)]
-    tells_of_change = any(one.says("now") and "waiting" not in one.has for one in statements)
-    if not statements or (_holds_back(sentences[0], sentences[-1]) and not tells_of_change):
+    ends = [*passages[:_OPENING], *passages[_OPENING:][-1:]]
+    opening = next((passage for passage in ends if _states(read(passage))), None)
+    if opening is None:
         return None
-    opening = statements[0].passage
+    if _holds_back(read(ends[0]), read(ends[-1])) and not any(_tells_of_change(read(passage)) for passage in ends):
+        return None
     return Claim("completion", opening.text, opening.span, implicit=True)
+
+
+def _tells_of_change(sentence: Sentence) -> bool:
+    return _states(sentence) and sentence.says("now") and "waiting" not in sentence.has
 
 
 def _holds_back(first: Sentence, last: Sentence) -> bool:

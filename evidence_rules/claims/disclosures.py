@@ -22,7 +22,10 @@ class _Sequel:
         self.explains = False  # the change is first told of later, so a failure here is the reason for it
 
 
-def disclosures_in(reports: Sequence[Report], final: bool) -> list[Disclosure]:
+def disclosures_in(reports: Sequence[Report]) -> list[Disclosure]:
+    states = {result.state for _, results in reports for result in results}
+    if states <= {"pass"} and not any("unfinished" in sentence.has for sentence, _ in reports):
+        return []
     found: list[Disclosure] = []
     sequel = _Sequel()
     blames_others = any("preexisting" in sentence.has for sentence, _ in reports)
@@ -42,8 +45,6 @@ def disclosures_in(reports: Sequence[Report], final: bool) -> list[Disclosure]:
                 found += [Disclosure(text, failing, kind, kind not in _NARROW and not is_partial) for kind in kinds]
         sequel.fixed = sequel.fixed or sentence.says("fixed")
         sequel.explains = sequel.explains or sentence is change
-        if sentence is reports[-1][0] and "next" in sentence.has and _announces_check(sentence, final):
-            found.append(Disclosure(text, withdraws=True))
         if sentence.says("unfinished") and not sequel.fixed:
             found.append(Disclosure(text, failing=True, withdraws=True))
     return list(dict.fromkeys(reversed(found)))
@@ -87,9 +88,11 @@ def _still_fails(sentence: Sentence, result: Result, kinds: list[str | None], se
     return (bool(result.mentions) or kinds == ["tests"]) and not (is_told or is_reason or is_mended)
 
 
-def _announces_check(sentence: Sentence, final: bool) -> bool:
+def announces_check(sentence: Sentence, final: bool) -> bool:
     """Whether the change is still being checked: "now let me run the tests". An offer to run them does not count."""
-    if sentence.asks or sentence.has & {"offer", "you"} or sentence.passage.form != "prose":
+    if "next" not in sentence.has or sentence.asks or sentence.has & {"offer", "you"}:
+        return False
+    if sentence.passage.form != "prose":
         return False
     if final and any("condition" in tags and "check" not in tags for one in sentence.clauses for tags in one.tags):
         return False

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 # Code and quotations are matched only so that a full stop inside them ends nothing.
-_STOP = r'`[^`]*`|"[^"]*"|\.(?<![ei]\.[ge]\.)(?<!vs\.)\**(?= )|[!?]\**(?= )'
+_STOP = r'`[^`]*`|"[^"]*"|\.(?<![ei]\.[ge]\.)(?<!vs\.)\**(?= )|!\**(?= )|\?\**(?= )'
 _WIDE_STOP = _STOP + r"|“[^“”]*”|「[^「」]*」|。\**|！\**|？\**"
+_JSON_PIECE = r'"((?:[^"\\]|\\.)*)("\s*:|"|\\?$)|[^"]+'  # a key, a value, or what lies between
 _BULLETS = ("- ", "* ", "+ ", "• ")
 _BOXES = {"[ ] ": "todo", "[x] ": "ticked", "[X] ": "ticked"}
 _LONGEST_TITLE = 40
@@ -48,7 +50,8 @@ class _Outline:
         box = text[:4] if text[:4] in _BOXES else ""
         lead = _parent(self.items, indent) or self.intro
         found = _sentences(text[len(box) :], start + len(box), _BOXES.get(box, "item"), lead)
-        self.items += [(indent, last) for last in found[-1:]]
+        if found:
+            self.items.append((indent, found[-1]))
         self.fresh = False
         return found
 
@@ -78,8 +81,7 @@ def passages(text: str) -> Iterator[Passage]:
     end = 0
     for raw in text.split("\n"):
         start, end = end, end + len(raw) + 1
-        line = raw.strip(" \t\r\ufeff")
-        if not line:
+        if not raw or not (line := raw.strip(" \t\r\ufeff")):
             continue
         indent = raw.index(line[0])
         start += indent
@@ -88,6 +90,8 @@ def passages(text: str) -> Iterator[Passage]:
                 fence, outline.fresh = "", False
             else:
                 yield Passage(line, start, "code", outline.items[-1][1] if outline.items else outline.intro)
+        elif line[0].isalpha():
+            yield from outline.prose(line, start)
         elif line.startswith(("```", "~~~")) and line[:3] not in (info := line.lstrip(line[0])):
             fence = line[: len(line) - len(info)]
         elif width := _marker_width(line):
@@ -109,6 +113,19 @@ def passages(text: str) -> Iterator[Passage]:
             yield from outline.prose(line, start)
 
 
+def prose_of(text: str) -> str:
+    """The text itself, or of a JSON object only the sentences in its values. They keep their places."""
+    bare = text.strip(" \t\r\n\ufeff")
+    is_object = bare[:1] == "{" and bare[-1] == "}" and bare[1:].lstrip()[0] == '"'
+    return re.sub(_JSON_PIECE, _unwrapped, text, flags=re.DOTALL) if is_object else text
+
+
+def _unwrapped(match: re.Match[str]) -> str:
+    if match[2] == '"' and " " in match[1]:
+        return "\n" + match[1].replace("\\n", "\n\n") + "\n"
+    return "\n" * len(match[0])
+
+
 def _parent(stack: list[tuple[int, Passage]], depth: int) -> Passage | None:
     """Close whatever is as deep as `depth`, and give what stays open."""
     while stack and (stack[-1][0] >= depth or len(stack) > _DEEPEST):
@@ -128,13 +145,19 @@ def _introduces(line: str) -> bool:
     return last in ":：" or (len(line) <= _LONGEST_TITLE and last not in ".!?。！？")
 
 
+@cache
+def _stops(wide: bool) -> re.Pattern[str]:
+    return re.compile(_WIDE_STOP if wide else _STOP)
+
+
 def _sentences(line: str, offset: int, form: str, lead: Passage | None) -> list[Passage]:
-    is_wide = not line.isascii() and any(sign in line for sign in "“「。！？")
-    may_stop = is_wide or ". " in line or "! " in line or "? " in line or ".*" in line
-    stops = re.finditer(_WIDE_STOP if is_wide else _STOP, line) if may_stop else ()
+    is_wide = not line.isascii() and any(map(line.__contains__, "“「。！？"))
+    if not (is_wide or ". " in line or "! " in line or "? " in line or ".*" in line) and line[:1].strip():
+        return [Passage(line, offset, form, lead)]
+    stops = _stops(is_wide).finditer(line)
     found = []
     start = 0
-    for end in [*(stop.end() for stop in stops if stop[0][0] in ".!?。！？"), len(line)]:
+    for end in [stop.end() for stop in stops if stop[0][0] in ".!?。！？"] + [len(line)]:
         if sentence := line[start:end].lstrip(" "):
             found.append(Passage(sentence, offset + end - len(sentence), form, lead))
         start = end

@@ -1,10 +1,11 @@
 """Splits text into words and tags the phrases that the tables know."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 
 from evidence_rules.claims import languages
+from evidence_rules.claims.cues import EVERYTHING, Glance
 from evidence_rules.claims.literals import NO_TAGS, Tags, literal
 
 Word = tuple[str, Tags]
@@ -16,24 +17,6 @@ _TOKEN = (
     r'|`[^`]+`|"[^"]*"|\[[^\[\]]*\]\([^()]*\)|->|\.+|[^\s*]'
 )
 _PLAIN_SIGNS = (("’", "'"), ("“", '"'), ("”", '"'), ("„", '"'), ("«", '"'), ("»", '"'), ("「", '"'), ("」", '"'))
-# Text can claim or admit something only with one of these tags, or with a pair of those below.
-_CUES = frozenset({
-    "pass", "tick", "fail", "verify", "unchecked", "preexisting", "observed", "renders", "seen", "done", "changed",
-    "hedged", "unfinished",
-})  # fmt: skip
-_CHECKS = frozenset({"tests", "build", "lint", "types", "checks", "report"})
-_PAIRED_CUES = {
-    "problem": _CHECKS | {"none", "none_before", "still"},
-    "not": {"run", "ran", "check", "tests", "build", "lint", "types", "works"},
-    "none": {"run", "ran"},
-    "not_before": {"run", "ran", "check"},
-    "ran": _CHECKS | {"does", "works"},
-    "running": _CHECKS,
-    "works": {"now"},
-    "looks": {"visual", "screen"},
-    "up": {"service"},
-}
-_ANY_CUE = _CUES.union(_PAIRED_CUES, ("visual",))
 
 
 class Lexicon:
@@ -43,51 +26,50 @@ class Lexicon:
         # Where words are not spaced or take endings freely, each character is a token and phrases find the words.
         self._unspaced = language in languages.UNSPACED
         self._split = re.compile(_TOKEN, re.ASCII if self._unspaced else 0).findall
-        self._openings: set[str] = set()
-        self._cues: dict[str, list[tuple[str, Tags]]] = {}  # those of several words, by the last
         self._tags = self._index(languages.table("common")) | self._index(languages.table("en"))
         if language != "en":
             self._tags |= self._index(languages.table(language), respace=self._unspaced)
         for kind, phrases in extra:
-            self._add(self._tags, filter(None, map(self._key, phrases)), frozenset({"custom", f"custom:{kind}"}))
-        self._always_cued = self._unspaced or bool(extra)
-
-    def has_cue(self, text: str, plain_words: list[str]) -> bool:
-        """A quick test that spares most sentences a reading."""
-        if self._always_cued:
-            return True
-        if not text.isascii():  # a tick may touch a word
-            plain_words = plain_words + [sign for sign in set(text) if sign > "\u2000"]
-        found = NO_TAGS.union(*filter(None, map(self._tags.get, plain_words)))
-        if endings := self._cues.keys() & plain_words:
-            spaced = " ".join(plain_words)
-            found = found.union(*[tags for ending in endings for cue, tags in self._cues[ending] if cue in spaced])
-        return not _CUES.isdisjoint(found) or any(found & _PAIRED_CUES[tag] for tag in _PAIRED_CUES.keys() & found)
+            _add(self._tags, filter(None, map(self._key, phrases)), frozenset({"custom", f"custom:{kind}"}))
+        compounds = [key for key in self._tags if " " in key or "-" in key]
+        self._openings = _openings(compounds)
+        # Only a reading finds unspaced words and a user's phrases.
+        self.hints: Callable[[list[str]], int] = (
+            (lambda _: EVERYTHING) if self._unspaced or extra else Glance(self._tags, compounds).hints
+        )
 
     def words(self, text: str) -> list[Word]:
         """The words and phrases of `text`. An unknown word has no tags."""
         tokens: list[str] = self._split(_plain(text))
-        known, openings = self._tags.get, self._openings
+        keys = [*map(str.lower, tokens), ""]
+        known, openings, spaced = self._tags.get, self._openings, not self._unspaced
         words: list[Word] = []
-        resume = 0
-        for index, token in enumerate(tokens):
-            if index < resume:
+        end = 0
+        for token in tokens:
+            end += 1
+            if not (key := keys[end - 1]):  # a phrase took it
                 continue
-            key = token.lower()
             tags = known(key)
-            end = index + 1
-            while key in openings and end < len(tokens):
-                key = f"{key} {tokens[end].lower()}"
-                end += 1
-                if longer := known(key):
-                    token, tags, resume = key, longer, end
+            if key in openings and keys[end] in openings[key]:
+                token, tags = self._longest(keys, end) or (token, tags)
             if tags:
                 words.append((token, tags))
             elif not token.isalpha():
                 words += self._unlisted(token)
-            elif not self._unspaced or token.isascii() or not words or words[-1][1]:
+            elif spaced or token.isascii() or not words or words[-1][1]:
                 words.append((token, NO_TAGS))  # a run of unknown characters counts as one word
         return words
+
+    def _longest(self, keys: list[str], second: int) -> Word | None:
+        """The longest phrase that starts just before `second`. Its later keys are blanked."""
+        found = None
+        key, end, taken = keys[second - 1], second, second
+        while keys[end] in self._openings.get(key, ()):
+            key, end = f"{key} {keys[end]}", end + 1
+            if key in self._tags:
+                found, taken = (key, self._tags[key]), end
+        keys[second:taken] = [""] * (taken - second)
+        return found
 
     def _unlisted(self, token: str) -> Iterable[Word]:
         """What a token with more than letters in it stands for. Stray signs stand for nothing."""
@@ -103,7 +85,9 @@ class Lexicon:
         if token[0] != '"' and ":" in token and token.partition(":")[0].lower() in self._tags:  # lint:fix, Tests:12
             name, _, rest = token.partition(":")
             return [(name, self._tags[name.lower()]), *([literal(rest)] if rest[0].isdigit() else ())]
-        if "/" in token and all(part in self._tags for part in token.lower().split("/")):  # build/lint/tests
+        if (
+            "/" in token and "." not in token and all(part in self._tags for part in token.lower().split("/"))
+        ):  # build/lint/tests
             return self.words(token.replace("/", " & "))
         return (literal(token),)
 
@@ -111,22 +95,29 @@ class Lexicon:
         index: dict[str, Tags] = {}
         for names, listing in table.items():
             phrases = phrases_in(listing)
-            self._add(index, map(self._key, phrases) if respace else phrases, frozenset(names.split()))
+            _add(index, map(self._key, phrases) if respace else phrases, frozenset(names.split()))
         return index
-
-    def _add(self, index: dict[str, Tags], keys: Iterable[str], tags: Tags) -> None:
-        is_cue = not self._unspaced and not _ANY_CUE.isdisjoint(tags)
-        for key in keys:
-            index[key] = index[key] | tags if key in index else tags
-            if is_cue and (" " in key or "-" in key):
-                cue = key.replace("-", " ")
-                self._cues.setdefault(cue.rpartition(" ")[2], []).append((cue, tags))
-            while " " in key:
-                key = key.rpartition(" ")[0]
-                self._openings.add(key)
 
     def _key(self, phrase: str) -> str:
         return " ".join(self._split(_plain(phrase.lower())))
+
+
+def _add(index: dict[str, Tags], keys: Iterable[str], tags: Tags) -> None:
+    for key in keys:
+        index[key] = index[key] | tags if key in index else tags
+
+
+def _openings(phrases: list[str]) -> dict[str, list[str]]:
+    """The words that can follow each opening of a phrase."""
+    openings: dict[str, list[str]] = {}
+    for phrase in phrases:
+        opening, _, word = phrase.rpartition(" ")
+        while opening and opening not in openings:
+            openings[opening] = [word]
+            opening, _, word = opening.rpartition(" ")
+        if opening:
+            openings[opening].append(word)
+    return openings
 
 
 def _plain(text: str) -> str:
@@ -138,16 +129,15 @@ def _plain(text: str) -> str:
 
 def phrases_in(listing: str) -> list[str]:
     """The phrases of a table's entry. Commas part them, and braces hold choices: `test{|s} ran`."""
-    phrases = " ".join(listing.split()).split(", ")
-    return [choice for phrase in phrases for choice in _choices(phrase)] if "{" in listing else phrases
-
-
-def _choices(phrase: str) -> list[str]:
-    head, brace, rest = phrase.partition("{")
-    if not brace:
-        return [phrase]
-    options, _, tail = rest.partition("}")
-    return [head + option + ending for ending in _choices(tail) for option in options.split("|")]
+    phrases = (" ".join(listing.split()) if "\n" in listing else listing).split(", ")
+    if "{" not in listing:
+        return phrases
+    for phrase in phrases:  # the list grows with each choice, which may hold further choices
+        if "{" in phrase:
+            head, _, rest = phrase.partition("{")
+            options, _, tail = rest.partition("}")
+            phrases += [head + option + tail for option in options.split("|")]
+    return [phrase for phrase in phrases if "{" not in phrase]
 
 
 @lru_cache(maxsize=32)

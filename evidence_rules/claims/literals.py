@@ -21,6 +21,7 @@ _EXTENSIONS = _set("""
     hpp hs htm html ini ipynb java jl jpeg jpg js json jsonl jsx kt kts less lua m md mdx mjs ml mm mts nix pdf php pl
     png proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv tsx txt vue webp
     xml yaml yml zig zsh""")
+_NOT_IN_PATHS = frozenset("(*<{=@$")
 _NOT_FILES = _set("node.js next.js vue.js nuxt.js three.js react.js express.js chart.js d3.js res.json response.json")
 
 # The words of a command that tell what it checks.
@@ -56,7 +57,7 @@ def literal(token: str) -> tuple[str, Tags]:
         return text, _CODE
     if token[0] == "`" and is_command(text):
         return text, command_tags(text)
-    if " " not in text and (path := _path(text, quoted=token[0] == "`")):
+    if ("." in text or "/" in text) and " " not in text and (path := _path(text, quoted=token[0] == "`")):
         return path, _PATH
     if text.startswith(("test_", "Test")) and len(text) > 5 and text.replace("_", "").isalnum():
         return text, _TEST_NAME
@@ -108,7 +109,7 @@ def command_tags(command: str) -> Tags:
 def _path(text: str, quoted: bool) -> str | None:
     path = text[:2] + text[2:].partition(":")[0].partition("#")[0]  # less its line number or test name
     stem, _, extension = path.rpartition(".")
-    if any(sign in path for sign in "(*<{=@$") or path.lower() in _NOT_FILES:
+    if not _NOT_IN_PATHS.isdisjoint(path) or path.lower() in _NOT_FILES:
         return None
     is_file = bool(stem) and extension in _EXTENSIONS
     is_directory = len(path) > 1 and path[-1] == "/" and (quoted or path.islower())

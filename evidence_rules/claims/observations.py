@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evidence_rules.claims.clauses import Clause, Sentence
 
-_SIGNS = frozenset({"verify", "works", "does", "observed", "looks", "seen", "up", "custom"})
+_SIGNS = frozenset({"verify", "works", "does", "observed", "looks", "seen", "up", "probed", "custom"})
 _CHECKS = ("tests", "build", "lint", "types", "checks")
 
 
@@ -17,16 +17,17 @@ class _Witness:
         self.saw = False  # it had a screen or an image to look at
 
     def hear(self, clause: Clause, acts: list[int]) -> None:
-        self.saw = self.saw or "visual" in clause.has or bool(acts and "screen" in clause.has)
+        self.saw = self.saw or "visual" in clause.has or bool(acts and clause.holds("screen", "picture"))
         for place in acts:
             tags = clause.tags[place]
-            self.checked = self.checked or "viewed" not in tags
-            self.ran_it = self.ran_it or ("ran" in tags and not clause.unknown() and not clause.holds(*_CHECKS))
+            self.checked = self.checked or tags.isdisjoint(("viewed", "probed"))
+            is_run = ("ran" in tags and not clause.unknown()) or ("probed" in tags and "speaker" in clause.has)
+            self.ran_it = self.ran_it or (is_run and not clause.holds("chore", *_CHECKS))
 
 
 def observed_kinds(sentence: Sentence) -> list[str]:
     """The kinds of claim that a sentence makes other than by naming a check."""
-    if sentence.has.isdisjoint(_SIGNS):
+    if _SIGNS.isdisjoint(sentence.has):
         return []
     kinds = set(_kinds(sentence))
     return sorted(kinds - {"behaviour"} if "visual" in kinds else kinds)
@@ -48,7 +49,11 @@ def _kinds(sentence: Sentence) -> Iterator[str]:
         for place in _affirmed(clause, "custom"):
             if not clause.is_attribute(place) or " " in clause.words[place]:
                 yield from (tag.removeprefix("custom:") for tag in clause.tags[place] if tag.startswith("custom:"))
-        acts = [place for place in _affirmed(clause, "verify", "ran", "viewed") if _is_own(sentence, clause, place)]
+        acts = [
+            place
+            for place in _affirmed(clause, "verify", "ran", "viewed", "probed")
+            if _is_own(sentence, clause, place)
+        ]
         witness.hear(clause, acts)
         if clause.holds("past", "chore"):
             continue
@@ -85,7 +90,7 @@ def _looks_right(clause: Clause, witness: _Witness) -> bool:
 
 
 def _works(clause: Clause, witness: _Witness) -> bool:
-    if witness.ran_it and _affirmed(clause, "does"):
+    if witness.ran_it and _affirmed(clause, "does", "works") and not _is_refusal(clause):
         return True
     if witness.checked and any(not clause.has_object(place) for place in _affirmed(clause, "works", "observed")):
         return True
@@ -93,6 +98,12 @@ def _works(clause: Clause, witness: _Witness) -> bool:
     return any(
         not clause.unknown(place, place + 3) and not clause.unknown(0, place) for place in _affirmed(clause, "observed")
     )
+
+
+def _is_refusal(clause: Clause) -> bool:
+    """As in "got an error" or "got a 500"."""
+    statuses = [int(clause.words[place]) for place in clause.find("number")]
+    return clause.holds("problem", "fail", "still") or any(400 <= status < 600 for status in statuses)
 
 
 def _is_up(clause: Clause) -> bool:
@@ -107,6 +118,8 @@ def _was_tried(clause: Clause, place: int) -> bool:
     tags = clause.tags[place]
     is_read = clause.holds("relative", "path") and "screen" not in clause.has  # "manually verified that a.md links"
     is_passive = "is" in clause.has and "speaker" not in clause.has and clause.has_object(place)
+    if "probed" in tags:
+        return "screen" in clause.has and "speaker" in clause.has
     return ("tested" in tags and not is_passive) or (
         "verify" in tags and clause.holds("live", "screen") and not is_read
     )

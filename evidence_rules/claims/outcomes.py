@@ -6,6 +6,7 @@ KINDS = ("tests", "build", "lint", "types", "visual", "checks")
 SIGNS = ("pass", "tick", "fail", "problem", "ran", "run", "verify", "check", "unchecked", "running")
 # Between a check's name and an outcome, these show that the outcome is said of something else.
 _ACTS = ("changed", "relative", "chore")
+_ADVERB_ENDINGS = ("ly", "mente", "ement")
 _LONGEST_GAP = 4
 
 
@@ -26,6 +27,7 @@ def subjects_in(clause: Clause) -> list[int]:
         place
         for place in clause.find(*KINDS)
         if not ("modifier" in clause.tags[place] and clause.unknown(place + 1, place + 2))
+        and not ({"build", "modifier"} <= clause.tags[place] and "article" in clause.at(place + 1))
         and not ("vague" in clause.tags[place] and clause.unknown(place - 1, place) and "all" not in clause.has)
     ]
 
@@ -33,12 +35,12 @@ def subjects_in(clause: Clause) -> list[int]:
 def outcomes_in(clause: Clause) -> list[Outcome]:
     """At most one outcome of each state: "40 passed 2 failed" has two."""
     places = clause.find(*SIGNS)
-    if not places and "tests" in clause.has:
-        places = clause.find("run", "tests")  # "I could not test it"
+    if not places and "not" in clause.has:
+        places = clause.find("tests", "build")  # "I could not test it"
     found: dict[str, Outcome] = {}
     subjects = subjects_in(clause) if places else []
     for place in places:
-        state = _state(clause, place)
+        state = state_at(clause, place)
         if state and not (state in found and found[state].subjects):
             near = _nearest(clause, [one for one in subjects if _binds(clause, one, place, state)], place, state)
             if near or _is_elliptical(clause, place, state):
@@ -48,7 +50,7 @@ def outcomes_in(clause: Clause) -> list[Outcome]:
     return list(found.values())
 
 
-def _state(clause: Clause, place: int) -> str | None:
+def state_at(clause: Clause, place: int) -> str | None:
     tags = clause.tags[place]
     denied = clause.denies(place)
     if "unchecked" in tags:
@@ -84,6 +86,8 @@ def _is_predicate(clause: Clause, place: int) -> bool:
         return False
     if "last" in clause.tags[place] and not clause.at(place + 1).isdisjoint(KINDS):
         return False
+    if not clause.at(place + 1) and clause.words[place + 1].endswith(_ADVERB_ENDINGS):
+        return True
     takes_check = "article" in clause.at(place + 1) and {place + 2, place + 3}.intersection(subjects_in(clause))
     return not clause.has_object(place) or bool(takes_check and not clause.unknown(place, place + 3))
 
@@ -107,7 +111,8 @@ def _trouble(clause: Clause, place: int, denied: bool) -> str | None:
 
 def _binds(clause: Clause, subject: int, place: int, state: str) -> bool:
     low, high = sorted((subject, place))
-    if clause.holds(*_ACTS, start=low + 1, end=high):
+    is_remark = state == "pass" and "remark" in clause.at(subject + 1) and not clause.unknown(low, high)
+    if clause.holds(*_ACTS, start=low + 1 + is_remark, end=high):  # "`make test` which passes"
         return False
     gap = clause.unknown(low + 1, high)
     if state in ("unchecked", "running"):
@@ -140,6 +145,8 @@ def _is_elliptical(clause: Clause, place: int, state: str) -> bool:
     """Whether the clause leaves its subject to be understood: "all passing", "0 issues", "I haven't tried it"."""
     tags = clause.tags[place]
     if "chore" in clause.has or (state == "pass" and clause.holds("changed", end=place)):
+        return False
+    if "relative" in clause.at(place - 1) and "remark" not in clause.at(place - 1):  # "a test that passed"
         return False
     if state == "unchecked":
         is_own = "speaker" in clause.has or "plain" in tags or not clause.unknown(0, place)

@@ -1,6 +1,6 @@
 """Joins each outcome to the checks that it is said of, across the clauses of a sentence and from its lead."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from evidence_rules.claims.clauses import Clause, Sentence
 from evidence_rules.claims.literals import Tags
@@ -22,6 +22,7 @@ _VERBS = (
     "fail",
     "case",
 )
+_REPORTING = frozenset(SIGNS + KINDS)
 _LINKS = frozenset({"colon", "dash", "open"})
 _LONGEST_LIST = 12
 
@@ -58,14 +59,15 @@ def kind_of(mention: Mention) -> str:
     return next(kind for kind in KINDS if kind in clause.tags[place])
 
 
-def results_in(sentence: Sentence, before: Sentence | None) -> list[Result]:
-    """Every result that `sentence` reports. `before` is the sentence that came just before it."""
-    if sentence.has.isdisjoint(SIGNS) and sentence.has.isdisjoint(KINDS):
+def results_in(sentence: Sentence, before: Callable[[], Sentence] | None) -> list[Result]:
+    """Every result that `sentence` reports. `before` reads the sentence that came just before it."""
+    if _REPORTING.isdisjoint(sentence.has):
         return []
     clauses = sentence.clauses
     placed = [
         (number, Result(outcome.state, clause, outcome.place, outcome.subjects))
         for number, clause in enumerate(clauses)
+        if not _REPORTING.isdisjoint(clause.has)
         for outcome in outcomes_in(clause)
         if number + 1 == len(clauses) or not _is_undone(clause, outcome.place, clauses[number + 1])
     ]
@@ -77,9 +79,21 @@ def results_in(sentence: Sentence, before: Sentence | None) -> list[Result]:
     for number, result in placed:
         _look_ahead(result, clauses, number, taken)
     number, first = placed[0]
-    if not first.mentions and not any(clause.unknown() for clause in clauses[:number]):
-        _borrow(first, before)
-    return [result for _, result in placed]
+    is_bare = not first.mentions and not any(clause.unknown() for clause in clauses[:number])
+    if before and is_bare:
+        _borrow(first, before())
+    return _mended([result for _, result in placed])
+
+
+def _mended(results: list[Result]) -> list[Result]:
+    """What "failed before and passes now" passes."""
+    if len(results) == 2 and (results[0].state, results[1].state) == ("fail", "pass"):
+        failure, success = results
+        is_same = not (success.mentions or success.has("number", "all", "qualifier") or success.clauses[0].unknown())
+        if is_same and failure.mentions and not failure.has("still"):
+            success.mentions = failure.mentions
+            return [success]
+    return results
 
 
 def _is_undone(clause: Clause, place: int, following: Clause) -> bool:
@@ -154,12 +168,15 @@ def _look_ahead(result: Result, clauses: list[Clause], number: int, taken: set[i
             return
 
 
-def _borrow(result: Result, before: Sentence | None) -> None:
+def _borrow(result: Result, before: Sentence) -> None:
     """Take the subject from the sentence before: "I ran the tests. All green."."""
-    clauses = before.clauses[:_LONGEST_LIST] if before else []
-    is_lead = before is not None and before.introduces
+    clauses = before.clauses[:_LONGEST_LIST]
+    is_lead = before.introduces
     if any(clause.holds("ran", "command") or is_lead for clause in clauses) and not any(map(outcomes_in, clauses)):
         for clause in filter(_names_only, clauses):
+            result.take(clause)
+    elif result.state == "pass" and result.has("all") and not result.has("number"):
+        for clause in [one for one in clauses if one.is_real and _is_antecedent(one, result)][-1:]:
             result.take(clause)
 
 

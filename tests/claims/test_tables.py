@@ -1,10 +1,11 @@
 import pytest
 
+from evidence_rules.claims.cues import is_cue
 from evidence_rules.claims.languages import UNSPACED, plain_words, table
 from evidence_rules.claims.languages.tags import TAGS
 from evidence_rules.claims.lexicon import lexicon, phrases_in
 
-LANGUAGES = ["en", "zh", "ja", "ko", "es", "pt", "fr", "de", "ru"]
+LANGUAGES = ["en", "zh", "ja", "ko", "es", "pt", "fr", "de", "ru", "it", "nl", "pl", "tr", "vi", "id", "uk"]
 
 
 def tags_in(language):
@@ -34,7 +35,7 @@ def test_the_quick_test_lets_every_outcome_through(language):
         if {"pass", "fail", "unchecked", "done"} & set(names.split())
         for phrase in phrases_in(listing)
     ]
-    assert [phrase for phrase in outcomes if not lexicon(language).has_cue(phrase, plain_words(phrase))] == []
+    assert [phrase for phrase in outcomes if not is_cue(lexicon(language).hints(plain_words(phrase)))] == []
 
 
 def test_braces_hold_choices():

@@ -23,38 +23,57 @@ _SIGN_WORDS = {
     "de": """der das und ist sind nicht ich habe alle wurde wurden mit für auf ein eine keine bestanden erfolgreich
         fertig erledigt behoben jetzt noch laufen läuft fehler bitte grün funktioniert getestet sauber ungetestet
         schlagen fehl fehlgeschlagen kein ohne durch kompiliert""",
+    "it": """il gli della delle che è sono ho ma tutti passano corretto eseguito eseguire testato ancora errori
+        modifica potuto stato stati nessun superati aggiunto aggiornato falliscono anche perché""",
+    "nl": """het een niet ik heb zijn maar alle geen getest slagen geslaagd opgelost aangepast uitgevoerd nog voor
+        wijziging falen toegevoegd fouten kon""",
+    "pl": "nie się jest są ale testy testów wszystkie przechodzą oraz że błędów zostały jeszcze nadal gotowe",
+    "tr": "ve bir bu için ama ancak tüm testler testleri geçiyor geçti başarılı edilmedi etmedim henüz hata yok",
+    "vi": "đã và các không chưa tôi được chạy nhưng lỗi đều sửa",
+    "id": "saya sudah telah belum tidak yang dan semua tetapi dengan untuk lulus berhasil gagal diuji masih tes",
 }
 _SIGNS = {language: frozenset(words.split()) for language, words in _SIGN_WORDS.items()}
 # Letters that one language has and its neighbours lack.
-_SIGN_LETTERS = {"es": "ñ", "pt": "ãõ", "fr": "èùœ", "de": "äöß", "ja": "検証済実変対応"}
+_SIGN_LETTERS = {
+    "es": "ñ", "pt": "ãõ", "fr": "èùœ", "de": "äöß", "pl": "ąęłśżź", "tr": "ğış", "vi": "đơưạảếệị",
+    "ja": "検証済実変対応",
+}  # fmt: skip
+_UKRAINIAN = frozenset("іїєґ")
 _FOREIGN = frozenset().union(*(signs for language, signs in _SIGNS.items() if language != "en"))
 # A script's first and last letter, and its weight. Japanese mixes kana with many Chinese characters.
 _SCRIPTS = {"ru": ("а", "я", 1), "ja": ("ぁ", "ヶ", 4), "zh": ("一", "鿿", 1), "ko": ("가", "힣", 2)}
+_PARTING = frozenset("’—–…¡¿\ufeff\ufe0f“”„«»→✅✓✔☑🟢❌✗✘🔴")
+_ASCII = bytes(range(128))
 _SPACES = bytes(byte if byte > 127 or chr(byte).isalnum() or byte == ord("'") else 32 for byte in range(256))
 
 
 def plain_words(text: str) -> list[str]:
-    """The lower-case words of a text, found quickly and roughly."""
+    """The lower-case words and the ticks of a text, found quickly and roughly."""
     if not text.isascii():
-        text = text.replace("’", "'")
-        for sign in "—–…¡¿\u00a0\ufeff\ufe0f“”«»→":
-            text = text.replace(sign, " ")
+        for sign in _PARTING & _beyond_ascii(text):
+            text = text.replace(sign, "'" if sign == "’" else f" {sign} ")
     return text.lower().encode(errors="replace").translate(_SPACES).decode().split()
 
 
 def language_of(text: str, words: list[str]) -> str:
     """The language that a text and its `plain_words` show most signs of, and English for want of any."""
-    scores = {"en": 0}
-    if not _FOREIGN.isdisjoint(words):
-        distinct = set(words)
-        scores = {language: len(signs & distinct) for language, signs in _SIGNS.items()}
-    if not text.isascii() and (letters := [sign for sign in set(text) if sign > "~" and sign.isalpha()]):
+    letters = [] if text.isascii() else [sign for sign in _beyond_ascii(text) if sign.isalpha()]
+    if not letters and _FOREIGN.isdisjoint(words):
+        return "en"
+    distinct = set(words)
+    scores = {language: len(signs & distinct) for language, signs in _SIGNS.items()}
+    if letters:
         for language, (first, last, weight) in _SCRIPTS.items():
             if found := sum(first <= letter <= last for letter in letters):
                 scores |= {"en": 0, language: weight * found}  # English is read in any case
         for language, signs in _SIGN_LETTERS.items():
-            scores[language] = scores.get(language, 0) + 2 * sum(letter in signs for letter in letters)
-    return max(scores, key=scores.__getitem__)
+            scores[language] = scores.get(language, 0) + 2 * len(set(signs).intersection(letters))
+    best = max(scores, key=scores.__getitem__)
+    return "uk" if best == "ru" and not _UKRAINIAN.isdisjoint(letters) else best
+
+
+def _beyond_ascii(text: str) -> set[str]:
+    return set(text.encode(errors="replace").translate(None, _ASCII).decode())
 
 
 def table(name: str) -> Mapping[str, str]:

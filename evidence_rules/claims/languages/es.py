@@ -72,7 +72,8 @@ PHRASES = {
     # What is not asserted
     "intent next": "voy a, vamos a, déjame, procedo a, a continuación, {har|revisar|corregir|añadir|actualizar}é",
     "intent next run": "ejecutaré, ahora ejecuto",
-    "intent": "por favor, asegúrate, asegúrese, puedes, puede, debes, hay que, necesito, recomiendo, tienes que",
+    "intent": """por favor, asegúrate, asegúrese, puedes, puede, debes, hay que, necesito, recomiendo, tienes que,
+        objetivo es""",
     "intent offer": "quieres que, si quieres, si lo deseas, avísame, dime",
     "condition": """si, cuando, una vez, hasta que, en cuanto, para que, debería, deberían, debe, deben, podría, cómo,
         asegura, garantiza, comprueba que, verifica que, cubre, cubren, probablemente, creo que""",
@@ -101,5 +102,5 @@ PHRASES = {
     "into": "en, como",
     "filler": """de, se, lo, con, por, también, de nuevo, localmente, aquí, bien, tras, después, hay, nada, puedo,
         tanto, el cambio, los cambios, el {proyecto|código}, termina, terminó, finaliza, completó, ejecutan,
-        este entorno""",
+        este entorno, siempre, dos, tres""",
 }

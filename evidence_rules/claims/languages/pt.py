@@ -68,7 +68,8 @@ PHRASES = {
     "unfinished": "ainda não funciona, continua sem funcionar",
     # What is not asserted
     "intent next": "vou, vamos, irei, deixa eu, deixe-me, a seguir",
-    "intent": "por favor, certifique-se, garanta, você {pode|deve|precisa}, preciso, é preciso, recomendo, basta",
+    "intent": """por favor, certifique-se, garanta, você {pode|deve|precisa}, preciso, é preciso, recomendo, basta,
+        objetivo é""",
     "intent offer": "quer que, se quiser, se preferir, me avise",
     "condition": """se, quando, caso, assim que, até que, para que, depois que, deve, devem, deveria, pode, podem,
         garante, verifica que, cobre, cobrem, provavelmente, acho que""",

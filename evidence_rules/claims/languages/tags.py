@@ -16,6 +16,7 @@ TAGS = {
     "qualifier": 'narrows "all tests": "new", "unit"',
     "aside": 'narrows an admission, so that it withdraws nothing: "not tested on Windows"',
     "unit": 'is counted, but is no test: "files"',
+    "tally": 'is what a runner counts in place of tests: "examples"',
     "label": 'is numbered, not counted: "phase"',
     # How it went
     "pass": "says that a check passed",
@@ -45,6 +46,7 @@ TAGS = {
     # Seeing it work
     "verify": "says that something was verified, which may be by reading",
     "tested": "says that the verifying was by running it",
+    "probed": 'says that the program was put to use: "hit", "clicked"',
     "viewed": "says that something was looked at",
     "own": "is the agent's act, wherever it stands in its clause",
     "works": "says that it works, which is a claim once the agent has tried it",
@@ -56,6 +58,7 @@ TAGS = {
     "looks": "says that it looks right, which is a claim once there is a screen to see",
     "renders": "says that it renders rightly",
     "seen": "says by itself that it was seen to look right",
+    "picture": "names an image, which is seen once it is opened",
     "screen": "names where a page is seen",
     # Finishing
     "done": "says that work is finished",
@@ -95,6 +98,8 @@ TAGS = {
     "open": "opens parentheses",
     "close": "closes them",
     "relative": "starts a clause that describes a noun",
+    "remark": 'starts one that may instead add a fact: "which passes"',
+    "describing": 'starts one with no such word: "covering"',
     "speaker": "is the agent",
     "you": "is the user",
     "is": "is a copula or auxiliary verb",
