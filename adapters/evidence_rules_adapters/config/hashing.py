@@ -13,6 +13,7 @@ from evidence_rules import Gate, Rule, __version__
 from ..hashes import hasher
 
 _DEEPEST = 100
+_SCALAR = str | int | float
 _TOOLS = "evidence_rules_adapters.transcripts.mapping"
 
 
@@ -27,23 +28,24 @@ def outline(gate: Gate, tools: Iterable[object]) -> object:
 
 
 def _plain(value: object, within: tuple[int, ...]) -> object:
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, _SCALAR):
         return value
     if id(value) in within or len(within) > _DEEPEST:
         return "..."
     plain = partial(_plain, within=(*within, id(value)))
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
-    if isinstance(value, Set):
-        return sorted((plain(item) for item in value), key=repr)
-    if isinstance(value, Mapping):
-        return {str(plain(key)): plain(item) for key, item in value.items()}
     if isinstance(value, Rule):
         return plain([value.id, value.when, value.require, value.overall, value.blocks])
     if isinstance(value, FunctionType):
         captured = [cell.cell_contents for cell in value.__closure__ or ()]
         code = _source(value.__module__) or value.__code__
         return plain([value.__name__, code, captured, value.__defaults__, value.__kwdefaults__])
+    # The first test of a type against an abstract class is slow, so the commonest types come before these.
+    if isinstance(value, Set):
+        return sorted((plain(item) for item in value), key=repr)
+    if isinstance(value, Mapping):
+        return {str(plain(key)): plain(item) for key, item in value.items()}
     if isinstance(value, CodeType):
         return plain([value.co_code.hex(), value.co_names, value.co_consts])
     if isinstance(value, partial):

@@ -1,14 +1,11 @@
 """The clients that can run our hook, and how each differs from Claude Code, whose protocol the others follow."""
 
-from typing import Any
-
-from attrs import frozen
+from typing import Any, NamedTuple
 
 from evidence_rules.errors import ConfigError
 
 
-@frozen(eq=False, repr=False, slots=False)  # the hook pays for each method that attrs writes
-class Client:
+class Client(NamedTuple):  # an attrs class would cost the hook three times as much
     """`user_file` lies in the folder named by the variable `home`, or else in `~/folder`."""
 
     title: str

@@ -9,8 +9,9 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-from attrs import field, frozen
+from attrs import frozen
 
+from evidence_rules import records
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import Event, Omitted
 
@@ -29,16 +30,19 @@ Numbered: TypeAlias = tuple[int, object]
 _BATCH, _PATIENCE = 16, 5_000
 
 
-@frozen
-class Transcript:
+@frozen(eq=False, repr=False)
+class Transcript(records.Record):
     """A conversation's events, the name of the adapter that read them, and a census of what it did not understand."""
 
     adapter: str
-    events: tuple[Event, ...] = field(repr=lambda events: f"<{len(events)} events>")
+    events: tuple[Event, ...]
     census: Census
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
+
+    def __repr__(self) -> str:
+        return f"Transcript(adapter={self.adapter!r}, events=<{len(self.events)} events>, census={self.census!r})"
 
 
 def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] | None" = None) -> Transcript:
@@ -126,11 +130,11 @@ def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[Record
 
 def _head(numbered: Iterator[Numbered]) -> list[Numbered]:
     """The next batch of records, with any log lines among them."""
-    head, records = [], 0
+    head, count = [], 0
     for item in islice(numbered, _PATIENCE):
         head.append(item)
-        records += not isinstance(item[1], Unparsed)
-        if records == _BATCH:
+        count += not isinstance(item[1], Unparsed)
+        if count == _BATCH:
             break
     return head
 

@@ -6,6 +6,8 @@ A mark counts only at the very start or end of the text, where the harness puts 
 import re
 from typing import TypedDict
 
+from evidence_rules.patterns import compiled
+
 from .calls import State
 from .values import as_record, integer
 
@@ -88,7 +90,7 @@ def codex(text: str) -> Outcome | None:
     """A Codex tool output of any generation, or None if it has none of Codex's marks."""
     if text.startswith('{"output"') and isinstance(metadata := (body := as_record(text)).get("metadata"), dict):
         return _exited(str(body["output"]), integer(metadata.get("exit_code")))
-    if header := re.match(_CODEX_HEADER, text):
+    if header := compiled(_CODEX_HEADER).match(text):
         output, code = text[header.end() :], header["code"] or header["exit"]
         if header["session"]:
             return {"output": output, "state": "running", "task": header["session"], "cut": is_cut(output)}

@@ -3,6 +3,7 @@
 import re
 
 from evidence_rules.events import Action, Edit, Shell
+from evidence_rules.patterns import compiled
 
 from .values import string
 
@@ -16,13 +17,12 @@ def kept(text: object) -> str | None:
 
 
 def edits_of(patch: str) -> tuple[Edit, ...]:
-    sections: list[tuple[str, str, list[str]]] = []
-    for line in string(patch).replace("\r\n", "\n").split("\n"):
-        if line.startswith("*** ") and (kind := _KINDS.get(line.partition(":")[0])):
-            sections.append((kind, line.partition(":")[2].strip(), []))
-        elif sections:
-            sections[-1][2].append(line)
-    edits = tuple(hunk_edit(*section) for section in sections) or _unified(string(patch))
+    heading = compiled(r"\n(\*\*\* (?:Add|Update|Delete) File):(.*+)")
+    _, *parts = heading.split("\n" + string(patch).replace("\r\n", "\n"))
+    edits = tuple(
+        hunk_edit(_KINDS[mark], path.strip(), body.split("\n")[1:])
+        for mark, path, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+    ) or _unified(string(patch))
     if not edits:
         raise ValueError("the patch names no file")
     return edits
@@ -34,12 +34,16 @@ def hunk_edit(kind: str, path: str, lines: list[str], moved_to: str | None = Non
         return Edit(path, "delete")
     if lines and lines[0].startswith("*** Move to:"):
         moved_to = lines[0].partition(":")[2].strip()
-    old = "".join([line[1:] + "\n" for line in lines if line[:1] in (" ", "-")])
-    new = "".join([line[1:] + "\n" for line in lines if line[:1] in (" ", "+")])
+    new = _side(lines, " +")
     if kind == "create":
         return Edit(path, "create", new=kept(new))
+    old = _side(lines, " -")
     before, after = (old, new) if 0 < max(len(old), len(new)) <= _TEXT_LIMIT else (None, None)
     return Edit(moved_to or path, "update", before, after, moved_from=path if moved_to else None)
+
+
+def _side(lines: list[str], marks: str) -> str:
+    return "\n".join([*[line[1:] for line in lines if line and line[0] in marks], ""])
 
 
 def _unified(patch: str) -> tuple[Edit, ...]:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import Factory, define
 
+from evidence_rules import records
 from evidence_rules.events import AssistantMessage, Omitted, Other, UserMessage
 
 from .calls import Calls
-from .drift import could_hide_work
 from .noise import Noise
 from .outcomes import TERMINAL
 from .speakers import is_human
@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 HANDOVER = "The task is complete."
 
 
-@define
-class Census:
+@define(eq=False, repr=False)
+class Census(records.Record):
     """What an adapter did not understand, by type of record or block. A new client version shows itself here."""
 
     omitted: dict[str, int] = Factory(dict)
@@ -175,6 +175,8 @@ class Recorder(Calls):
 
     def unknown(self, kind: object, record: Record) -> None:
         """A record or block of an unknown type: an omitted region if it could hide a call, and counted either way."""
+        from .drift import could_hide_work
+
         name = string(str(kind)[:60])
         if could_hide_work(name, record):
             self._count(self.census.omitted, name)

@@ -7,7 +7,7 @@ from attrs import define
 from .outcomes import is_cut
 from .recorder import Recorder
 
-_PROMPT = re.compile(r"(?m)^(?:\([^()\n]{1,40}\) )?[\w.-]{1,64}@[\w.-]{1,80}:([^\n#$]{1,300})[#$](?: |$)(.*)\n?")
+_PROMPT = re.compile(r"(?m)^(?:\([^()\n]{1,40}\) )?[\w.-]{1,64}+@[\w.-]{1,80}+:([^\n#$]{1,300}+)[#$](?: |$)(.*)\n?")
 _HEADINGS = ("New Terminal Output:\n", "Current Terminal Screen:\n")
 
 
@@ -52,6 +52,7 @@ class Terminal:
         running = [typed for typed in unseen if typed.echoed]
         owner = unseen[-1] if unseen and (prompts or not running) else running[-1] if running else None
         still_open = []
+        typed_lines = {line.strip() for typed in self.open for line in typed.text.split("\n")} - {""}
         for typed in self.open:
             if typed in places:
                 last = _last_prompt(typed, prompts, places)
@@ -64,7 +65,7 @@ class Terminal:
             scrolled_off = ended and typed not in places and not typed.echoed
             self.start(typed)
             typed.echoed |= typed in places
-            output = self.without_echo(output)
+            output = output and self.without_echo(output, typed_lines)
             if ended:
                 self.out.result(typed, output, cut=scrolled_off or is_cut(output))
             else:
@@ -86,10 +87,9 @@ class Terminal:
                     break
         return dict(reversed(places.items()))
 
-    def without_echo(self, output: str) -> str:
+    def without_echo(self, output: str, typed_lines: set[str]) -> str:
         """A terminal shows what was typed, and none of that is evidence."""
         texts = [typed.text for typed in self.open]
-        typed_lines = {line.strip() for text in texts for line in text.split("\n")} - {""}
         continued = any("\n" in text for text in texts)
         lines = output.split("\n")
         while (
@@ -98,11 +98,11 @@ class Terminal:
             and any(text.partition("\n")[0][40:].endswith(lines[0].strip()) for text in texts)
         ):
             del lines[0]
-        kept = (
+        kept = [
             line
             for line in lines
             if line.strip() not in typed_lines and "__CMDEND__" not in line and not (continued and line[:1] == ">")
-        )
+        ]
         text = "\n".join(kept).strip("\n")
         return text and text + "\n"
 
