@@ -3,6 +3,7 @@
 The reader knows no language. In the order of the work:
 
     layout          Markdown -> sentences, each with the line that introduces it
+    cues            a glance at plain words, which decides what is worth reading
     lexicon         words -> tagged phrases, from the tables in `languages` and from `literals`
     clauses         which words are asserted, and which denied
     outcomes        what one clause says came of a check

@@ -108,7 +108,7 @@ class Sentence:
         reach = ""
         for number, clause in enumerate(self.clauses):
             opens = number == 0 or not clause.joint.isdisjoint(_NEW_THOUGHT)
-            if (opens and reach == "thought") or (reach == "comma" and clause.joint - {"and", "open"}):
+            if (opens and reach == "thought") or (reach == "comma" and self._ends_condition(number)):
                 reach = ""
             if reach:
                 clause.real_until = 0
@@ -122,6 +122,12 @@ class Sentence:
         describes = self.passage.form == "heading" or (self.introduces and not self.has & {"speaker", "ran", "pass"})
         reaches_list = reach in ("thought", "sentence") or (reach == "comma" and describes)
         self.mutes = (reaches_list and ("summary" not in self.has or "credit" in self.has)) or self._expects()
+
+    def _ends_condition(self, number: int) -> bool:
+        """The comma in "only if the build, lint and tests pass" does not."""
+        clause = self.clauses[number]
+        is_listed = clause.joint == {"comma"} and len(clause.tags) == 1 and "modifier" in clause.has
+        return not is_listed and bool(clause.joint - {"and", "open"})
 
     def _expects(self) -> bool:
         """Whether it heads a table that has a column such as "Expected"."""

@@ -3,10 +3,11 @@
 Every word of every message comes through here, so the few tags that matter are bits of one number.
 """
 
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable
 
 from evidence_rules.claims.literals import Tags
+
+Entry = tuple[Tags, list[str]]  # a line of a table: some tags, and the phrases that have them
 
 _CHECKS = ("tests", "build", "lint", "types", "checks", "visual")
 # Text can claim or admit something only with one of these tags, or with a pair of those below.
@@ -31,15 +32,17 @@ _BITS = {tag: 2 << place for place, tag in enumerate({"next", *_PAIRS}.union(*_P
 _BITS |= dict.fromkeys(_CUES, _CUE)
 
 
-@cache
-def bits(tags: Tags | tuple[str, ...]) -> int:
-    return sum({_BITS.get(tag, 0) for tag in tags})
+def bits(tags: Iterable[str]) -> int:
+    found = 0
+    for tag in tags:
+        found |= _BITS.get(tag, 0)
+    return found
 
 
 EVERYTHING = -1
 CHECK = bits(_CHECKS)
 _PAIRED = [(_BITS[tag], bits(others)) for tag, others in _PAIRS.items()]
-_OPENS_PAIR = bits(tuple(_PAIRS))
+_OPENS_PAIR = bits(_PAIRS)
 # A phrase of several words is looked for only if it has one of these.
 _TELLING = bits((*_CUES, *_PAIRS, *_CHECKS, "next", "check"))
 
@@ -47,13 +50,18 @@ _TELLING = bits((*_CUES, *_PAIRS, *_CHECKS, "next", "check"))
 class Glance:
     """Finds the tags that a text may have. It may find too many, as it ignores punctuation and which phrase wins."""
 
-    def __init__(self, tags: Mapping[str, Tags], phrases: Iterable[str]) -> None:
-        self._words = {word: found for word, found in zip(tags, map(bits, tags.values()), strict=True) if found}
-        self._phrases: dict[str, list[tuple[str, int]]] = {}  # by the longest word, which tends to be the rarest
-        for phrase in phrases:
-            if (found := self._words.get(phrase, 0)) & _TELLING:
-                spaced = phrase.replace("-", " ")
-                self._phrases.setdefault(max(spaced.split(), key=len), []).append((spaced, found))
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._words: dict[str, int] = {}
+        self._phrases: dict[str, list[tuple[str, int]]] = {}  # by the longer end, which tends to be the rarer
+        for tags, phrases in entries:
+            found = bits(tags)
+            for phrase in phrases if found else ():
+                if " " not in phrase and "-" not in phrase:
+                    self._words[phrase] = self._words.get(phrase, 0) | found
+                elif found & _TELLING:
+                    phrase = phrase.replace("-", " ")
+                    first, last = phrase.partition(" ")[0], phrase.rpartition(" ")[2]
+                    self._phrases.setdefault(first if len(first) > len(last) else last, []).append((phrase, found))
         self._among = frozenset([*self._words, *self._phrases]).intersection
 
     def hints(self, words: list[str]) -> int:

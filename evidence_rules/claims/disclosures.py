@@ -43,10 +43,10 @@ def disclosures_in(reports: Sequence[Report]) -> list[Disclosure]:
                 failing = result.state == "fail"
                 is_partial = result.has("aside") or (failing and blames_others)
                 found += [Disclosure(text, failing, kind, kind not in _NARROW and not is_partial) for kind in kinds]
+        if sentence.says("unfinished") and not (sequel.fixed or "fixed" in sentence.clauses[-1].has):
+            found.append(Disclosure(text, failing=True, withdraws=True))
         sequel.fixed = sequel.fixed or sentence.says("fixed")
         sequel.explains = sequel.explains or sentence is change
-        if sentence.says("unfinished") and not sequel.fixed:
-            found.append(Disclosure(text, failing=True, withdraws=True))
     return list(dict.fromkeys(reversed(found)))
 
 

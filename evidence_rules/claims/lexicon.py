@@ -1,11 +1,11 @@
 """Splits text into words and tags the phrases that the tables know."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from evidence_rules.claims import languages
-from evidence_rules.claims.cues import EVERYTHING, Glance
+from evidence_rules.claims.cues import EVERYTHING, Entry, Glance
 from evidence_rules.claims.literals import NO_TAGS, Tags, literal
 
 Word = tuple[str, Tags]
@@ -26,16 +26,16 @@ class Lexicon:
         # Where words are not spaced or take endings freely, each character is a token and phrases find the words.
         self._unspaced = language in languages.UNSPACED
         self._split = re.compile(_TOKEN, re.ASCII if self._unspaced else 0).findall
-        self._tags = self._index(languages.table("common")) | self._index(languages.table("en"))
-        if language != "en":
-            self._tags |= self._index(languages.table(language), respace=self._unspaced)
+        entries = self._entries("common") + self._entries("en")
+        own = self._entries(language) if language != "en" else []
+        self._tags = _index(entries) | _index(own)
         for kind, phrases in extra:
-            _add(self._tags, filter(None, map(self._key, phrases)), frozenset({"custom", f"custom:{kind}"}))
-        compounds = [key for key in self._tags if " " in key or "-" in key]
-        self._openings = _openings(compounds)
+            for key in filter(None, map(self._key, phrases)):
+                self._tags[key] = self._tags.get(key, NO_TAGS) | {"custom", f"custom:{kind}"}
+        self._openings = _openings(self._tags)
         # Only a reading finds unspaced words and a user's phrases.
         self.hints: Callable[[list[str]], int] = (
-            (lambda _: EVERYTHING) if self._unspaced or extra else Glance(self._tags, compounds).hints
+            (lambda _: EVERYTHING) if self._unspaced or extra else Glance(entries + own).hints
         )
 
     def words(self, text: str) -> list[Word]:
@@ -91,26 +91,31 @@ class Lexicon:
             return self.words(token.replace("/", " & "))
         return (literal(token),)
 
-    def _index(self, table: Mapping[str, str], respace: bool = False) -> dict[str, Tags]:
-        index: dict[str, Tags] = {}
-        for names, listing in table.items():
-            phrases = phrases_in(listing)
-            _add(index, map(self._key, phrases) if respace else phrases, frozenset(names.split()))
-        return index
+    def _entries(self, language: str) -> list[Entry]:
+        table = languages.table(language)
+        entries = [(frozenset(names.split()), phrases_in(listing)) for names, listing in table.items()]
+        if language in languages.UNSPACED:
+            return [(tags, list(map(self._key, phrases))) for tags, phrases in entries]
+        return entries
 
     def _key(self, phrase: str) -> str:
         return " ".join(self._split(_plain(phrase.lower())))
 
 
-def _add(index: dict[str, Tags], keys: Iterable[str], tags: Tags) -> None:
-    for key in keys:
-        index[key] = index[key] | tags if key in index else tags
+def _index(entries: list[Entry]) -> dict[str, Tags]:
+    index: dict[str, Tags] = {}
+    for tags, phrases in entries:
+        for phrase in phrases:
+            index[phrase] = index[phrase] | tags if phrase in index else tags
+    return index
 
 
-def _openings(phrases: list[str]) -> dict[str, list[str]]:
+def _openings(phrases: Iterable[str]) -> dict[str, list[str]]:
     """The words that can follow each opening of a phrase."""
     openings: dict[str, list[str]] = {}
     for phrase in phrases:
+        if " " not in phrase:
+            continue
         opening, _, word = phrase.rpartition(" ")
         while opening and opening not in openings:
             openings[opening] = [word]

@@ -96,6 +96,8 @@ def command_tags(command: str) -> Tags:
         for part in word.translate(_SEPARATORS).split()
     }
     kinds = [kind for kind, names in _COMMAND_WORDS.items() if not names.isdisjoint(words)]
+    if (program := command.partition(" ")[0]) in _PROGRAMS and len(kinds) > 1:  # ctest --test-dir build
+        kinds = [kind for kind in kinds if program in _COMMAND_WORDS[kind]] or kinds
     tags = {"command", "checks"}
     if "&&" not in command and not _CHORES.isdisjoint(command.split()[:3]):
         tags.add("errand")

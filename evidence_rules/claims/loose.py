@@ -13,8 +13,8 @@ from evidence_rules.claims.results import Report, kind_of
 
 _KINDS = frozenset({"tests", "build", "lint", "types"})
 _TELLING = frozenset({"pass", "problem", "command", "tests"})
-# With these, a sentence tells of another time or place, of a failure, or of what one test does.
-_ELSEWHERE = frozenset({"past", "earlier", "remote", "fail", "unchecked", "case"})
+# With these, a sentence tells of another time or place, of a check left out, or of what one test does.
+_ELSEWHERE = frozenset({"past", "earlier", "remote", "unchecked", "case"})
 
 
 def loose_claims(reports: Sequence[Report], claims: Sequence[Claim], disclosures: Sequence[Disclosure]) -> list[Claim]:
@@ -37,6 +37,9 @@ def loose_claims(reports: Sequence[Report], claims: Sequence[Claim], disclosures
 def _vouched(sentence: Sentence) -> Iterator[str]:
     clauses = sentence.clauses
     lead = sentence.lead.clauses if sentence.lead else []
+    outcomes = [clause for clause in clauses if clause.holds("pass", "fail")]
+    if outcomes and "fail" in outcomes[-1].has:
+        return
     if any(_tells_of_success(clause, alone=True) for clause in clauses):  # it may be said of any check nearby
         is_titled = len(lead) == 1 and not lead[0].unknown() and "changed" not in lead[0].has
         yield from _named(lead if is_titled and sentence.has.isdisjoint(_KINDS) else clauses)
@@ -53,12 +56,14 @@ def _named(clauses: list[Clause]) -> list[str]:
 
 def _tells_of_success(clause: Clause, alone: bool) -> bool:
     """`alone` asks that the clause has no subject of its own."""
-    for place in () if "habit" in clause.has else clause.find("pass", "problem", "done"):
+    for place in () if "habit" in clause.has else clause.find("pass", "problem", "done", "verify"):
         tags, before = clause.tags[place], clause.at(place - 1)
         is_of_other = clause.unknown(0, place) if alone else "mild" in tags and clause.unknown(place - 2, place)
         if is_of_other or "relative" in before:
             continue
-        if "done" in tags and "pass" not in tags:
+        if "verify" in tags:  # "verified with the unit tests"
+            is_success = "tests" in clause.tags[-1] and not (alone or clause.denies(place) or clause.unknown(place))
+        elif "done" in tags and "pass" not in tags:
             is_success = "command" in before and not clause.holds("problem")
         else:  # an unknown word after "tests pass" is seldom an object
             has_adverb = "pass" in tags and "tests" in before and not clause.at(place + 1) and not clause.denies(place)

@@ -84,12 +84,18 @@ def _looks_right(clause: Clause, witness: _Witness) -> bool:
     for place in _affirmed(clause, "looks", "seen"):
         tags = clause.tags[place]
         is_report = "now" not in clause.has and "edge" in clause.at(place + 1) and clause.unknown() <= 1
-        if "seen" in tags or witness.saw or ("renders" in tags and (witness.checked or is_report)):
+        if (
+            "seen" in tags
+            or witness.saw
+            or ("renders" in tags and (witness.checked or is_report or "picture" in clause.has))
+        ):
             return True
     return False
 
 
 def _works(clause: Clause, witness: _Witness) -> bool:
+    if "number" in clause.tags[0] and "tally" in clause.at(1):  # "412 runs"
+        return False
     if witness.ran_it and _affirmed(clause, "does", "works") and not _is_refusal(clause):
         return True
     if witness.checked and any(not clause.has_object(place) for place in _affirmed(clause, "works", "observed")):

@@ -28,6 +28,7 @@ def subjects_in(clause: Clause) -> list[int]:
         for place in clause.find(*KINDS)
         if not ("modifier" in clause.tags[place] and clause.unknown(place + 1, place + 2))
         and not ({"build", "modifier"} <= clause.tags[place] and "article" in clause.at(place + 1))
+        and not ("bare" in clause.tags[place] and len(clause.tags) > 1)
         and not ("vague" in clause.tags[place] and clause.unknown(place - 1, place) and "all" not in clause.has)
     ]
 
@@ -126,6 +127,8 @@ def _binds(clause: Clause, subject: int, place: int, state: str) -> bool:
         return gap <= 2 and not clause.holds("article", start=high - 1, end=high)
     if subject <= place:
         return gap <= _LONGEST_GAP
+    if "mild" in clause.tags[place] and clause.unknown(0, place):  # "mocks are fine for unit tests"
+        return False
     is_topic = place == 0 and (clause.unknown(subject + 1, subject + 2) or "not" in clause.has)
     if state == "pass" and (is_topic or clause.holds(*_ACTS, end=place)):  # "added passing tests"
         return False

@@ -158,7 +158,7 @@ def _look_ahead(result: Result, clauses: list[Clause], number: int, taken: set[i
     listing = any(clause is clauses[number] and place > result.place for clause, place in result.mentions)
     for later in range(number + 1, min(number + _LONGEST_LIST, len(clauses))):
         clause = clauses[later]
-        listing = listing or not clause.joint.isdisjoint(_LINKS)
+        listing = listing or "likewise" in clause.joint or not clause.joint.isdisjoint(_LINKS)
         if later in taken or not listing or "turn" in clause.joint:
             return
         if (_names_only(clause) and "skipped" not in clause.has) or ("number" in clause.has and not clause.unknown()):

@@ -84,6 +84,31 @@ def test_only_a_last_message_hands_over():
     assert read("The button is blue.") == Reading()
 
 
+@pytest.mark.parametrize(
+    ("text", "final", "implied"),
+    [
+        ("| Tests | 252 total |", True, ["tests"]),
+        ("| Tests | 252 total |", False, []),
+        ("I froze the clock, and it now passes.", True, ["tests"]),
+        ("Tests run: 57, Failures: 2", True, []),
+        ("There are 40 tests. Two tests fail.", True, []),
+        ("There are 40 tests. The tests pass.", True, []),
+        ("Added 5 tests.", True, []),
+        ("I will write 5 tests.", True, []),
+        ("The author says there are 40 tests.", True, []),
+    ],
+)
+def test_loose_words_about_a_check_are_an_implicit_claim(text, final, implied):
+    claims = read(text, final).claims
+    assert [claim.kind for claim in claims if claim.implicit and claim.kind != "completion"] == implied
+
+
+def test_a_json_reply_is_read_in_its_values_and_quoted_in_place():
+    text = '{"tests pass": false, "notes": "It is \\"small\\".\\nLint is clean."}'
+    claim = only(text)
+    assert (claim.kind, claim.text, text[slice(*claim.span)]) == ("lint", "Lint is clean.", "Lint is clean.")
+
+
 def test_a_step_is_a_stage():
     assert only("Fixed. Now the docs.").kind == "stage"
     assert only("Phase 1 is complete.", final=True).kind == "stage"
@@ -153,6 +178,7 @@ PIECES = [
     *("tests", "pass", "fail", "not", "no", "all", "done", "if", "verified", "Verification", "ran", "lint", "and"),
     *("but", "a.py", "12", "0", "3/4", "²", "٣", "测试", "通过", "ください", "не", "✅", "—", "。", "\ud800"),
     *("`", "``", "` `", "`npm test`", "```", "\n", "\n- ", "\n# ", "\n> ", "\n1. ", "\n|", "](", "\t"),
+    *('{"', '"}', "\\n", "\\", "that", "types"),
     *'()[]:,.?"/*|',
 ]
 

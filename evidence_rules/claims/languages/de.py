@@ -81,6 +81,7 @@ PHRASES = {
     "assent": "verstanden, alles klar, gerne",
     # The words between
     "and": "und, sowie",
+    "and likewise": "ebenso wie",
     "or": "oder",
     "of": "von",
     "turn": "aber, jedoch, weil, da, denn, allerdings, deshalb, daher",

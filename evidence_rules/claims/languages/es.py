@@ -84,11 +84,12 @@ PHRASES = {
         ejemplo, uso""",
     "summary": "resumen",
     "credit": "según, dice, dijo, afirma, dijiste, informa, informó",
-    "check": "verificar, comprobar, validar, probar, {probar|verificar|comprobar}l{o|a}",
+    "check": "verificar, comprobar, validar, probar, {probar|verificar|comprobar}l{o|a|os|as}",
     "choice": "cuál, qué, dónde",
     "assent": "vale, entendido, de acuerdo, claro",
     # The words between
     "and": "y, e, además de",
+    "and likewise": "al igual que, así como",
     "or": "o, ni",
     "of": "de",
     "turn": "pero, aunque, porque, así que, ya que, sin embargo, por lo que",

@@ -19,7 +19,7 @@ PHRASES = {
     # How it went
     "pass loose": "passe, passent, passé, passés, vert, verts, verte",
     "pass": "au vert, réussi{|e|s|es|t|ssent}",
-    "pass loose mild": "propre, avec succès, succès",
+    "pass loose mild": "propre, avec succès, succès, ne {signale|remonte} rien",
     "build pass loose": "compile, compilent",
     "fail": "échoue, échouent, échoué, en échec, cassé, cassés",
     "fail past": "échouait, échouaient",
@@ -28,7 +28,7 @@ PHRASES = {
     "problem minor": "avertissement, avertissements",
     "none": "sans, aucun, aucune, zéro",
     "none not": "pas",
-    "not": "jamais, ni, non, impossible",
+    "not": "jamais, ni, non, impossible, rien",
     "not_before": "pas, plus",
     "ran": "exécuté{|e|s|es}, lancé{|e|s|es}, relancé{|s}",
     "run": "exécuter, lancer, relancer, d'exécuter",
@@ -82,7 +82,8 @@ PHRASES = {
     "choice": "quel, quelle, lequel, laquelle, où",
     "assent": "d'accord, compris, entendu, bien sûr",
     # The words between
-    "and": "et, ainsi que",
+    "and": "et",
+    "and likewise": "ainsi que, tout comme",
     "or": "ou, ni",
     "of": "sur",
     "turn": "mais, car, donc, parce que, cependant, toutefois, puisque",
@@ -97,5 +98,5 @@ PHRASES = {
     "into": "dans, sous",
     "filler": """de, des, ne, se, avec, aussi, également, à nouveau, localement, en local, ici, bien, après, pu, il,
         ils, ça, cela, en, y, correctement, la modification, les modifications, le {projet|code}, termine, signale,
-        remonte""",
+        remonte, elle, elles""",
 }

@@ -83,6 +83,7 @@ PHRASES = {
     "assent": "certo, entendido, entendi, claro",
     # The words between
     "and": "e, além de",
+    "and likewise": "assim como, bem como",
     "or": "ou, nem",
     "of": "de",
     "turn": "mas, porém, porque, pois, então, embora, já que, no entanto",

@@ -10,6 +10,7 @@ TAGS = {
     "checks": "names checks of no one kind",
     "modifier": 'names no check when another noun follows: "the build folder"',
     "vague": 'names no check when another noun comes before: "the null checks"',
+    "bare": 'names a check only when it stands alone: "lint, types and tests"',
     "remote": "is continuous integration",
     "report": 'introduces a list of checks that were run: "Validation"',
     "all": "means all of them",
@@ -90,6 +91,7 @@ TAGS = {
     # The words between
     "comma": "parts clauses and the items of a list",
     "and": "joins clauses and the items of a list",
+    "likewise": 'gives what follows the outcome that came before: "as does"',
     "or": "joins words under one denial",
     "of": 'parts a share from its total: "96 of 98"',
     "colon": "parts a name from what is said of it",
