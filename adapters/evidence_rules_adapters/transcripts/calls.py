@@ -157,7 +157,7 @@ class Calls:
             status = exit_status if last and isinstance(action, Shell) else None
             partial = cut or len(text) > HEAD + TAIL or (isinstance(action, Delegate) and len(text) < len(output))
             self.events.append(
-                ToolResult(part.id, text and bounded(text), status, outcome, partial, output_path, line=self.line)
+                ToolResult(part.id, bounded(text), status, outcome, partial, output_path, line=self.line)
             )
         pending.result_at, pending.ended = len(self.events) - 1, state != "running"
         if not pending.ended:
