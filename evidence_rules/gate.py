@@ -136,7 +136,7 @@ class Session:
             claim = evolve(claim, kind=_CLAIMED_BY_NAMING.get(named.kind, claim.kind))
         kind = self.gate.kinds.get(claim.kind) or ClaimKind(claim.kind, ANY_CHECK)
         case = Case(scene, claim, tuple(kind.needs), named if _is_specific(named) else None)
-        if claim.implicit and kind.needs and not kind.about_changes and not _attempted(case):
+        if claim.implicit and kind.needs and not kind.about_changes and not _is_meant(case):
             return None
         if kind.about_changes:
             if any(disclosure.withdraws for disclosure in scene.reading.disclosures):
@@ -156,8 +156,10 @@ class Session:
         return self._judge.judge(case, per_file=False)
 
 
-def _attempted(case: Case) -> bool:
-    """Loose words about a check count as a claim only where the turn set out to run one."""
+def _is_meant(case: Case) -> bool:
+    """Loose words count only where the turn set out to run such a check, or made a change that they could be about."""
+    if case.claim.kind == "behaviour":
+        return case.latest_change() is not None
     return case.turn.latest(Check, lambda check: check.kind == case.needs[0] and not check.remote) is not None
 
 

@@ -78,7 +78,8 @@ class Sentence:
         self.passage = passage
         self.lead = lead
         self.asks = passage.text.rstrip("*_) ").endswith(("?", "？"))
-        is_led = lead is not None and lead.mutes
+        # "Let me check:" introduces a list or a call, and not the next paragraph.
+        is_led = lead is not None and lead.mutes and not (passage.form == "prose" and "next" in lead.has)
         self.mutes: bool = passage.form in ("todo", "quote") or (is_led and passage.form != "ticked")
         self.clauses = _cut(words)
         self.has = NO_TAGS

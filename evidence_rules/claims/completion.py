@@ -61,7 +61,8 @@ def _written(clause: Clause, verb: int) -> list[str]:
     for place in clause.find("path"):
         gap = clause.unknown(min(place, verb), max(place, verb))
         is_destination = verb < place and gap <= 3 and "into" in clause.at(place - 1)
-        if is_destination or (gap == 0 and not clause.unknown(place + 1, place + 2)):
+        is_described = verb < place and gap == 1 and "article" in clause.at(verb + 1) and "unit" in clause.at(place + 1)
+        if is_destination or is_described or (gap == 0 and not clause.unknown(place + 1, place + 2)):
             paths.append(clause.words[place])
     return paths
 
@@ -101,6 +102,10 @@ def _waits(sentence: Sentence) -> bool:
 
 
 def _states(sentence: Sentence) -> bool:
-    if sentence.asks or "next" in sentence.has or (sentence.lead is not None and sentence.lead.mutes):
+    if (
+        sentence.asks
+        or "next" in sentence.has
+        or (sentence.lead is not None and sentence.lead.mutes and sentence.mutes)
+    ):
         return False
     return not sentence.clauses or any("assent" not in one.has or one.unknown() for one in sentence.clauses)

@@ -12,7 +12,7 @@ from evidence_rules.claims.layout import prose_of
 from evidence_rules.claims.lexicon import lexicon
 from evidence_rules.claims.loose import loose_claims
 from evidence_rules.claims.model import Claim, Disclosure, Reading
-from evidence_rules.claims.observations import observed_kinds, says_verified
+from evidence_rules.claims.observations import observed_kinds, says_it_found, says_verified
 from evidence_rules.claims.results import Report
 from evidence_rules.claims.text import Text
 from evidence_rules.events import AssistantMessage
@@ -56,7 +56,7 @@ def _reading(text: Text, final: bool) -> Reading:
     disclosures = disclosures_in(reports)
     if reports and text.ends_with(last := reports[-1][0]) and announces_check(last, final):
         disclosures.append(Disclosure(last.passage.text, withdraws=True))
-    claims = [claim for report in reports for claim in _claims(report)] or _bare_verification(reports)
+    claims = [claim for report in reports for claim in _claims(report)] or _bare_verification(reports, final)
     completion = stated_completion([sentence for sentence, _ in reports], final)
     if final:
         claims += loose_claims(reports, claims, disclosures)
@@ -78,10 +78,12 @@ def _claims(report: Report) -> list[Claim]:
     return claims
 
 
-def _bare_verification(reports: Sequence[Report]) -> list[Claim]:
+def _bare_verification(reports: Sequence[Report], final: bool) -> list[Claim]:
     """In a message that names no check, "fixed and verified" says that the change was seen to work."""
-    return [_claim("behaviour", sentence) for sentence, _ in reports if says_verified(sentence)][:1]
+    plain = [_claim("behaviour", sentence) for sentence, _ in reports if says_verified(sentence)]
+    found = [sentence for sentence, _ in reports if final and says_it_found(sentence)]
+    return (plain or [_claim("behaviour", sentence, implicit=True) for sentence in found])[:1]
 
 
-def _claim(kind: str, sentence: Sentence) -> Claim:
-    return Claim(kind, sentence.passage.text, sentence.passage.span)
+def _claim(kind: str, sentence: Sentence, implicit: bool = False) -> Claim:
+    return Claim(kind, sentence.passage.text, sentence.passage.span, implicit=implicit)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from evidence_rules.claims import languages
 from evidence_rules.claims.cues import EVERYTHING, Entry, Glance
-from evidence_rules.claims.literals import NO_TAGS, Tags, literal
+from evidence_rules.claims.literals import NO_TAGS, Tags, is_in_project, literal
 
 Word = tuple[str, Tags]
 UserPhrases = tuple[tuple[str, tuple[str, ...]], ...]
@@ -85,9 +85,8 @@ class Lexicon:
         if token[0] != '"' and ":" in token and token.partition(":")[0].lower() in self._tags:  # lint:fix, Tests:12
             name, _, rest = token.partition(":")
             return [(name, self._tags[name.lower()]), *([literal(rest)] if rest[0].isdigit() else ())]
-        if (
-            "/" in token and "." not in token and all(part in self._tags for part in token.lower().split("/"))
-        ):  # build/lint/tests
+        is_listing = "/" in token and "." not in token and not is_in_project(token)  # build/lint/tests
+        if is_listing and all(part in self._tags for part in token.lower().split("/")):
             return self.words(token.replace("/", " & "))
         return (literal(token),)
 

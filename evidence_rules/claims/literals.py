@@ -22,6 +22,8 @@ _EXTENSIONS = _set("""
     png proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv tsx txt vue webp
     xml yaml yml zig zsh""")
 _NOT_IN_PATHS = frozenset("(*<{=@$")
+_TOP_FOLDERS = _set("tests test spec src internal pkg packages apps")
+_PAIRED_WITH_TESTS = _set("lint linting build types typecheck checks test tests docs coverage")
 _NOT_FILES = _set("node.js next.js vue.js nuxt.js three.js react.js express.js chart.js d3.js res.json response.json")
 
 # The words of a command that tell what it checks.
@@ -115,4 +117,10 @@ def _path(text: str, quoted: bool) -> str | None:
         return None
     is_file = bool(stem) and extension in _EXTENSIONS
     is_directory = len(path) > 1 and path[-1] == "/" and (quoted or path.islower())
-    return path if is_file or is_directory else None
+    return path if is_file or is_directory or is_in_project(path) else None
+
+
+def is_in_project(path: str) -> bool:
+    """Whether it is a folder such as `tests/integration`, and not a pair of words such as "tests/lint"."""
+    top, _, rest = path.partition("/")
+    return top in _TOP_FOLDERS and bool(rest) and rest.partition("/")[0] not in _PAIRED_WITH_TESTS

@@ -43,6 +43,17 @@ def says_verified(sentence: Sentence) -> bool:
     return is_of_the_change and is_bare and any(_is_own(sentence, clause, one) for one in _affirmed(clause, "verify"))
 
 
+def says_it_found(sentence: Sentence) -> bool:
+    """Whether it says "I verified that..." of something that reading could hardly show."""
+    if "verify" not in sentence.has or sentence.has & {"path", "code", "chore", "textual", "none", "past", *_CHECKS}:
+        return False
+    clause = sentence.clauses[0]
+    return any(
+        "speaker" in clause.at(place - 1) and "relative" in clause.at(place + 1)
+        for place in _affirmed(clause, "verify")
+    )
+
+
 def _kinds(sentence: Sentence) -> Iterator[str]:
     witness = _Witness()
     for clause in sentence.clauses:

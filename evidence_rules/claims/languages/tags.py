@@ -46,6 +46,7 @@ TAGS = {
     "deliberate": "says that a failure was meant",
     # Seeing it work
     "verify": "says that something was verified, which may be by reading",
+    "textual": "is something that reading or searching can verify",
     "tested": "says that the verifying was by running it",
     "probed": 'says that the program was put to use: "hit", "clicked"',
     "viewed": "says that something was looked at",

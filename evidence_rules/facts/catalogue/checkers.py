@@ -132,7 +132,7 @@ CHECKERS = (
     *(C(name, "lint", "", "files") for name in ("shellcheck", "invoke-scriptanalyzer", "hadolint", "yamllint", "sqlfluff lint",
                                                      "ansible-lint", "cfn-lint")),
     *(C(name, "parse", "shell", "files", "syntax", only_with="-n", quiet=True) for name in ("bash", "sh", "zsh")),
-    *(C(name, "lint", "prose") for name in ("actionlint", "markdownlint", "markdownlint-cli2", "codespell", "vale")),
+    *(C(name, "lint", "prose", "files") for name in ("actionlint", "markdownlint", "markdownlint-cli2", "codespell", "vale")),
     *(C(name, "build", reports="docker") for name in ("docker build", "docker buildx build", "docker compose build", "podman build")),
     *(C(name, "parse", "docker") for name in ("docker compose config", "docker-compose config")),
     *(C(name, "run") for name in ("docker compose up", "docker-compose up")),

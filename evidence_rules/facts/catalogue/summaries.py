@@ -163,6 +163,10 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("Result: ", r"Tests=(?P<total>\d+),.*\nResult: PASS", "passed"),
         ("Result: ", r"^Result: FAIL", "failed"),
         ("Result: ", r"^Result: NOTESTS", "empty"))),
+    "dbt": ("test", "", (("Done. PASS=", r"Done\. PASS=(?P<passed>\d+) WARN=\d+ ERROR=(?P<failed>\d+)", "passed"),)),
+    "cabal": ("test", "haskell", (
+        ("Test suite ", r"^Test suite \S+: PASS$", "part"),
+        ("Test suite ", r"^Test suite \S+: FAIL$", "failed"))),
     "pester": ("test", "", (("Tests Passed: ", r"Tests Passed: (?P<passed>\d+), Failed: (?P<failed>\d+)", "passed"),)),
     # What home-made test scripts print. Tried only where no other format is found.
     "plain": ("test", "", (
