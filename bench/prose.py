@@ -24,6 +24,8 @@ _EXPLANATIONS = (
     "A missing {n} falls back to the {m} from `{file}`.",
     "This only matters when more than {k} {n}s share one {m}.",
     "I left the {m} alone, since nothing outside `{v}_{n}` depends on it.",
+    "Added `{v}_{n}` to `{file}`, updated the {m} tests, and removed the old {n} check that no longer works.",
+    "If the {n} fails to load, the error is logged and the {m} is still built (verified with {k} cases).",
     "There are {k} callers, and two of them pass the {n} by keyword.",
 )
 _REMARKS = (
@@ -72,6 +74,10 @@ COMMANDS = (
     (3, "python3 - <<'EOF'\nimport json\nfrom shop import {n}\n{script}\nEOF", "{n}: {k}", ""),
     (2, "sed -i 's/{v}_{n}/{v}_{m}/g' {file} {test}", "", ""),
     (2, "mkdir -p src/shop/{n} && mv {file} src/shop/{n}/ && rm -f /tmp/{m}.log", "", ""),
+    (4, 'for f in $(git diff --name-only | grep {n}); do echo "== $f"; grep -c {m} "$f" || true; done', "{k}", ""),
+    (4, "cd {root}/api && gofmt -l . && go vet ./{n}/... && go test ./{m}/... -run Test{V} 2>&1", "ok  {n} 0.{k}s", ""),
+    (4, "cd {root}/web && (npx tsc --noEmit; CI=1 npx vitest run {n} 2>&1 | tail -{k})", "", "Tests  {k} passed"),
+    (3, "git stash && git checkout -b {v}-{n} origin/main && git stash pop; git status -sb", " M {file}", ""),
     (2, "sleep {k} && curl -s http://localhost:8000/{n}s/{k} | jq '.{m}'", '  "{n}": {k},', ""),
 )
 
@@ -121,5 +127,5 @@ class Prose:
         return self.fill(self.random.choice(_REMARKS))
 
     def summary(self) -> str:
-        points = self.lines("- **{V} {n}**: {why}", self.size(560))
+        points = self.lines("- **{V} {n}**: {why}", self.size(1_100))
         return "\n\n".join([self.fill(self.random.choice(_OPENINGS)), points, self.fill(self.random.choice(_CLOSINGS))])

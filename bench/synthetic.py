@@ -10,7 +10,7 @@ from .prose import COMMANDS, Prose
 
 ROOT = "/home/dev/shop"
 _SESSION_BYTES = 410_000
-_CALLS_A_TURN = 6.5
+_CALLS_A_TURN = 13
 _TOOLS = {"Bash": 30, "Read": 13.5, "Edit": 12, "Grep": 4.5, "Write": 2, "TaskUpdate": 12.5, "Task": 1}
 _TOKENS = {"input_tokens": 3, "cache_creation_input_tokens": 412, "cache_read_input_tokens": 58_210}
 _USAGE = _TOKENS | {
@@ -96,17 +96,19 @@ class _Agent(Session):
 
     def turn(self) -> None:
         prose, random = self.prose, self.random
-        backups = {str(prose["file"]): {"backupFileName": self._uuid()[:18], "version": 1} for _ in self.times(3)}
+        backups = {str(prose["file"]): {"backupFileName": self._uuid()[:18], "version": 1} for _ in self.times(6)}
         snapshot = {"messageId": self._uuid(), "trackedFileBackups": backups}
         self.write({"type": "file-history-snapshot", "messageId": self._uuid(), "snapshot": snapshot})
         self.prompt(prose.lines("Please {v} the {n}. {why}", prose.size(1_500)))
-        for _ in self.times(2.5):
+        for _ in self.times(1):
+            self.record("user", message={"role": "user", "content": prose.code(1_500)}, isMeta=True)
+        for _ in self.times(5):
             self.record("attachment", attachment={"type": "note", "content": prose.lines("{why}", prose.size(700))})
         for _ in self.times(_CALLS_A_TURN):
             if random.random() < 0.32:
                 signature = random.randbytes(prose.size(600)).hex()
                 self.assistant(type="thinking", thinking=prose.lines("{why}", prose.size(350)), signature=signature)
-            if random.random() < 0.33:
+            if random.random() < 0.35:
                 self.say(prose.remark())
             self.use(random.choices(list(_TOOLS), list(_TOOLS.values()))[0])
         self.say(prose.summary())
@@ -163,7 +165,7 @@ def sessions(seed: int) -> Iterator[list[bytes]]:
     """Sessions without end, each as its lines."""
     prose = Prose(Random(seed), ROOT)
     while True:
-        agent, size = _Agent(prose), prose.random.uniform(0.2, 1.4) * _SESSION_BYTES
+        agent, size = _Agent(prose), prose.random.uniform(0.15, 1.2) * _SESSION_BYTES
         while sum(map(len, agent.lines)) < size:
             agent.turn()
         yield agent.lines
