@@ -97,7 +97,11 @@ class Workspace:
         if name.startswith("requirements") and ending == "txt":
             language = "python"
         role: Role = "support"
-        if self._is_inert(path, location, folders, name, by_command, known=language is not None):
+        if ending in types.PICTURES:
+            language = "picture"  # it needs a check like any supporting file, but no test or linter reads it
+        if (language == "picture" and folders[:1] == ["docs"]) or self._is_inert(
+            path, location, folders, name, by_command, known=language not in (None, "picture")
+        ):
             role = "inert"
         elif language is None and ending in types.SOURCE:
             language = types.SOURCE[ending]

@@ -48,6 +48,7 @@ class History:
         self.turn = Turn(0)
         self.now = 0
         self.tidied: dict[str, int] = {}  # throwaway files, and when each was removed
+        self.undone: set[int] = set()  # the positions of stashes that were popped
         self._turns = [self.turn]
         self._cwd = "."
         self._by_id: dict[str, Step] = {}
@@ -199,6 +200,8 @@ class History:
         lists = [index.setdefault(key, []) for key in keys]
         if isinstance(fact, Write):
             file = fact.file
+            if fact.undoes is not None and fact.certain:
+                self.undone.add(fact.undoes)
             if fact.tidying:
                 self.tidied[file.location] = max(fact.position, self.tidied.get(file.location, 0))
             if fact.authored and file.matters:

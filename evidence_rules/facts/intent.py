@@ -37,6 +37,7 @@ class Context:
         self.written: set[str] = set()
         self.created: set[str] = set()
         self.products: set[str] = set()  # what builds were told to make
+        self.stashes: list[int] = []  # the positions of those not yet popped
         self.unbuilt = False  # compiled source has changed since the last build
         self.executed: set[str] = set()
         self.languages: set[str] = set()

@@ -29,6 +29,7 @@ class Write(Record):
     authored: bool = True  # false for a merge, a checkout and the like, which are not the agent's change
     certain: bool = True  # false where the result is missing or the file cannot be told
     tidying: bool = False  # it removes a throwaway file made in the same turn, so that neither counts
+    undoes: int | None = None  # the position of the `git stash` whose changes this brings back
     source: File | None = None  # the original of a plain copy
     old: str | None = None
     new: str | None = None

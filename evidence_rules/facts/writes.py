@@ -39,6 +39,7 @@ def add_write(
     writer: Writer | None = None,
     source: File | None = None,
     new: str | None = None,
+    undoes: int | None = None,
 ) -> None:
     """Record that the command writes to `path`, which may be a folder, hold a variable, or be unknown."""
     workspace = context.workspace
@@ -61,6 +62,7 @@ def add_write(
             authored=writer.authored if writer else True,
             certain=not unknown or (writer is not None and kind != "delete"),
             tidying=kind == "delete" and _is_throwaway(file, context),
+            undoes=undoes,
             source=source,
             new=new,
         )
@@ -91,10 +93,20 @@ def add_writer(intent: Intent, context: Context, writer: Writer, arguments: Argu
         "rest": operands if arguments.has(_SCRIPT_OPTIONS) and arguments.value(_SCRIPT_OPTIONS) else operands[1:],
         "paths": [word for word in operands if paths.suffix(word) and looks_like_path(word)] or ["."],
     }.get(writer.writes, [writer.writes])
+    undoes = _track_stash(intent, context, operands) if writer.command == "git stash" else None
     if not chosen and "xargs" in intent.command.wrappers:
         add_write(intent, context, None, cwd, writer.kind, writer=writer)
     for path in chosen:
-        add_write(intent, context, path, cwd, writer.kind, writer=writer, new=intent.command.stdin)
+        add_write(intent, context, path, cwd, writer.kind, writer=writer, new=intent.command.stdin, undoes=undoes)
+
+
+def _track_stash(intent: Intent, context: Context, operands: list[str]) -> int | None:
+    """For a plain `git stash pop`, the position of the stash that it undoes."""
+    if operands[:1] in ([], ["push"], ["save"]):
+        context.stashes.append(intent.position + 1)
+    elif operands == ["pop"] and context.stashes:
+        return context.stashes.pop()
+    return None
 
 
 def add_shell_script_writes(intent: Intent, context: Context, text: str) -> None:

@@ -125,6 +125,8 @@ class Case:
         file, target = write.file, self.target
         if write.position <= self.history.tidied.get(file.location, -1):
             return False
+        if write.position in self.history.undone or (write.undoes is not None and write.undoes > check.position):
+            return not write.certain  # a stash and its pop leave the tree as the check saw it
         if check.remote:
             return write.authored and file.matters
         if write.source and check.names(write.source) and not check.names(file):

@@ -52,7 +52,7 @@ PICTURES = frozenset("pdf png jpg jpeg gif webp".split())
 COMPILED = frozenset("c go rust swift dotnet zig".split())
 
 INERT_ENDINGS = frozenset(
-    "md mdx mdc markdown rst txt adoc org log out output err pid tmp bak orig patch diff pyc o class prof".split()
+    "md mdx mdc markdown rst txt adoc org log out output err pid tmp bak orig patch diff pyc o class prof example sample".split()
 )
 INERT_NAMES = frozenset(
     """license licence readme changelog changes notice authors contributing todo codeowners jenkinsfile renovate.json
