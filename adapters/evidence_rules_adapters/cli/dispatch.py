@@ -21,18 +21,40 @@ def dispatch(arguments: list[str], commands: dict[str, tuple[str, str]]) -> int:
             module = import_module(f"{__package__}.{module_name}")
             module.configure(subparser)
             subparser.set_defaults(run=module.run)
+    _prepare_streams()
     options = parser.parse_args(arguments)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         status: int = options.run(options)
         sys.stdout.flush()
     except EvidenceRulesError as error:
-        print(f"evidence-rules: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return _fail(str(error))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on its way out
+        _end_output()
         return 141
+    except OSError as error:  # such as a full disk; left to Python it would exit 1, which reads as a verdict
+        _end_output()
+        return _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
     except KeyboardInterrupt:
         return 130
     return status
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # it was closed before we started
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _end_output() -> None:
+    """Drop what cannot be written, or Python complains again on its way out."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _fail(message: str) -> int:
+    print(f"evidence-rules: {message}", file=sys.stderr)
+    return BAD_INPUT
