@@ -4,6 +4,7 @@ import argparse
 import os
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from evidence_rules.errors import EvidenceRulesError
@@ -35,7 +36,11 @@ def run(options: argparse.Namespace) -> int:
         raise EvidenceRulesError("--last needs a number from 1 up")
     log = ReceiptLog(options.file)
     limit = options.last or (None if options.all or options.format == "json" else _LATEST)
-    receipts = deque((receipt for receipt in log if _is_wanted(receipt, options)), limit)
+    stream = iter(log)
+    first = list(islice(stream, 1))
+    if options.file and log.damaged and not first:
+        raise EvidenceRulesError(f"{options.file}: not a log of receipts")
+    receipts = deque((receipt for receipt in chain(first, stream) if _is_wanted(receipt, options)), limit)
     if options.format == "json":
         for receipt in receipts:
             records.print_line(receipt)
@@ -60,7 +65,7 @@ def _lines(receipt: Receipt) -> Iterator[text.Line]:
         (f"{_field(receipt, 'time')}  {_field(receipt, 'id')}  ", "dim"),
         (_result(receipt).replace("_", " "), _STYLES.get(_result(receipt), "")),
         (f", {action}" if action else "", ""),
-        (f"  {_field(receipt, 'harness') or _field(receipt, 'gate')}  {_field(receipt, 'directory')}", "dim"),
+        (f"  {_field(receipt, 'harness') or _field(receipt, 'gate')}  {_field(receipt, 'directory')}".rstrip(), "dim"),
     ]
     if earlier := _field(receipt, "supersedes"):
         yield [(f"  supersedes {earlier}", "dim")]
@@ -74,7 +79,7 @@ def _lines(receipt: Receipt) -> Iterator[text.Line]:
         for event in _items(claim, "events"):
             yield [(f"           line {_field(event, 'line'):<5}", "cyan"), (_field(event, "what"), "dim")]
     for ruling in _items(receipt, "rulings"):
-        yield [_labelled(ruling), (f"{_field(ruling, 'id')}: {_field(ruling, 'answer') or 'no answer'}", "")]
+        yield [_labelled(ruling), (": ".join(filter(None, (_field(ruling, "id"), _field(ruling, "answer")))), "")]
     for notice in _items(receipt, "notices"):
         yield [("  notice   ", "yellow"), (one_line(str(notice), 400), "")]
 
