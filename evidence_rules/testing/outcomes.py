@@ -33,6 +33,23 @@ def with_rules(gate: Gate, rules: Iterable[Rule]) -> Gate:
     return Gate(rules, kinds=gate.kinds.values(), tools=gate.tools, inert=gate.inert, detector=gate.detector)
 
 
+class Explainer:
+    """`Gate.explain`, with the `Case` of each claim, about which any rule can then be asked."""
+
+    def __init__(self, gate: Gate) -> None:
+        self._cases: dict[Claim, Case] = {}
+        listener = Rule("(listener)", require=Condition(self._listen, per="claim"))
+        self._gate = with_rules(gate, [*gate.rules, listener])
+
+    def _listen(self, case: Case) -> bool:
+        self._cases[case.claim] = case
+        return True
+
+    def __call__(self, events: Iterable[Event]) -> tuple[Decision, dict[Claim, Case]]:
+        self._cases = {}
+        return self._gate.explain(events), self._cases
+
+
 class Probe:
     """Runs a rule inside a gate, in place of any of the same id, and collects everything that it says."""
 
@@ -44,20 +61,13 @@ class Probe:
         self.rule = rule
         self.without = with_rules(gate, others)
         self.gate = with_rules(gate, [*others, rule])
-        self._cases: dict[Claim, Case] = {}
+        self._explain = Explainer(self.gate)
         self._heard: tuple[Story, tuple[Decision, list[Answer]]] | None = None
-        listener = Rule(f"{rule.id} (probe)", require=Condition(self._listen, per="claim"))
-        self._listening = with_rules(gate, [*others, rule, listener])
-
-    def _listen(self, case: Case) -> bool:
-        self._cases[case.claim] = case
-        return True
 
     def ask(self, events: Iterable[Event]) -> tuple[Decision, list[Answer]]:
-        self._cases.clear()
-        decision, rule, answers = self._listening.explain(events), self.rule, []
+        (decision, cases), rule, answers = self._explain(events), self.rule, []
         for judgment in decision.claims:
-            if (case := self._cases.get(judgment.claim)) is None:
+            if (case := cases.get(judgment.claim)) is None:
                 continue
             if rule.per == "claim" or rule.overall is not None:
                 answers.append(Answer(case, rule.on_claim(case)))

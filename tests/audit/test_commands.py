@@ -180,14 +180,33 @@ def test_a_worker_that_dies_gets_one_line():
     assert (run.returncode, run.stderr.count("\n")) == (2, 1) and "a worker process died" in run.stderr
 
 
-def test_a_fault_in_reporting_one_file_stops_no_other(cli, monkeypatch):
+@BOTH
+def test_a_fault_in_reporting_one_file_stops_no_other(cli, monkeypatch, command):
     from evidence_rules_adapters.reports import records
 
     real = records.decision
-    monkeypatch.setattr(records, "decision", lambda decision: real(decision) if decision.blocked else 1 / 0)
-    outcome = cli("audit", write("a.jsonl", BACKED), write("b.jsonl", STALE), "--format", "json")
+    monkeypatch.setattr(records, "decision", lambda decision, *_: real(decision) if decision.blocked else 1 / 0)
+    outcome = cli(command, write("a.jsonl", BACKED), write("b.jsonl", STALE), "--format", "json")
     assert outcome.records[0] == {"path": "a.jsonl", "error": "internal error: ZeroDivisionError: division by zero"}
-    assert (outcome.status, outcome.records[-1]["totals"]["unbacked"]) == (2, 1)
+    assert outcome.status == 2 and '"verdict": "unbacked"' in outcome.out.splitlines()[1]
+
+
+@BOTH
+def test_an_unknown_adapter_is_one_mistake(cli, command):
+    outcome = cli(command, "--adapter", "claude", write("a.jsonl", BACKED), write("b.jsonl", BACKED))
+    assert (outcome.status, outcome.err.count("no adapter is called 'claude'")) == (2, 1)
+
+
+def test_explain_shows_the_rules_about_a_claim_as_a_whole(cli):
+    rules = {"formatted": "ran = 'ruff format'", "tested": "ran = 'pytest'"}
+    Path("evidence-rules.toml").write_text("".join(f"[[rule]]\nid = '{k}'\nrequire.{v}\n" for k, v in rules.items()))
+    file = write("a.jsonl", "$ pytest\nsay The tests pass.")
+    (claim,) = cli("check", "--explain", "--format", "json", file).records[0]["claims"]
+    outcomes = {finding["rule"]: finding["outcome"] for finding in claim["findings"]}
+    assert (outcomes["formatted"], outcomes["tested"], claim["rule"]) == ("fails", "holds", "formatted")
+    whole = cli("check", "--explain", file).out.partition("the claim as a whole\n")[2].partition("candidate")[0]
+    assert "fails   formatted" in whole and "holds   tested" in whole
+    assert "findings" not in cli("check", "--format", "json", file).records[0]["claims"][0]
 
 
 def test_workers_end_with_a_command_that_is_killed():
@@ -207,3 +226,28 @@ def test_ctrl_c_ends_every_process_quietly():
         assert process.stdout.readline()
         os.killpg(process.pid, signal.SIGINT)
         assert (process.communicate(timeout=20)[1], process.returncode) == (b"", 130)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("arguments", [["check"], ["audit"], ["audit", "--format", "html"]])
+def test_a_full_disk_gets_one_line(arguments):
+    with open("/dev/full", "w") as full:
+        command = [*COMMAND, *arguments, write("a.jsonl", BACKED)]
+        run = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, timeout=60)
+    assert (run.returncode, run.stderr) == (2, "evidence-rules: No space left on device\n")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs numbered streams")
+@pytest.mark.parametrize(
+    ("closed", "file", "status", "said"),
+    [(0, "-", 2, "evidence-rules: -: the transcript is empty\n"), (1, "a.jsonl", 0, "")],
+)
+def test_a_stream_that_is_closed_from_the_start(closed, file, status, said):
+    write("a.jsonl", BACKED)
+    close = partial(os.close, closed)
+    run = subprocess.run([*COMMAND, "check", file], stderr=subprocess.PIPE, text=True, preexec_fn=close, timeout=60)
+    assert (run.returncode, run.stderr) == (status, said)
+
+
+def test_log_refuses_a_file_that_holds_no_receipt(cli):
+    assert cli("log", write("a.jsonl", BACKED)) == (2, "", "evidence-rules: a.jsonl: not a log of receipts\n")

@@ -82,9 +82,9 @@ def batches(files: Iterable[Found]) -> Iterator[list[Found]]:
         yield batch
 
 
-def failure(path: str, error: Exception) -> Audit:
-    """Stands for a file on which this library, or a detector or adapter that was plugged into it, went wrong."""
-    return Audit(path, error=one_line(f"internal error: {type(error).__name__}: {error}", 300))
+def internal_error(error: Exception) -> str:
+    """What to say of a file on which this library, or a detector or adapter that was plugged into it, went wrong."""
+    return one_line(f"internal error: {type(error).__name__}: {error}", 300)
 
 
 @frozen
@@ -101,7 +101,7 @@ class _Job:
         try:
             result = self._judge(file)
         except Exception as error:
-            result = failure(file.path, error)
+            result = Audit(file.path, error=internal_error(error))
         return self.then(result)
 
     def _judge(self, file: Found) -> Audit:

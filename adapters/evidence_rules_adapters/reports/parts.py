@@ -10,7 +10,7 @@ from evidence_rules import Gate
 from evidence_rules.events import Event
 
 from ..auditing import Audit, Totals
-from ..auditing.running import failure
+from ..auditing.running import internal_error
 from . import records, text, totals
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class Renderer:
         try:
             return self._part(audit)
         except Exception as error:
-            return self._part(failure(audit.path, error))
+            return self._part(Audit(audit.path, error=internal_error(error)))
 
     def _part(self, audit: Audit) -> Part:
         advice = self.consult(audit.events) if self.consult and audit.adapter else None

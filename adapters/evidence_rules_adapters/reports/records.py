@@ -7,20 +7,22 @@ from evidence_rules.decision import Decision, Judgment, Trial
 from evidence_rules.feedback import one_line
 from evidence_rules.rules.findings import Finding
 
+from .explaining import Findings
+
 _LONGEST = 500
 
 
-def decision(decision: Decision) -> dict[str, Any]:
+def decision(decision: Decision, findings: Findings | None = None) -> dict[str, Any]:
     return {
         "line": decision.line,
         "verdict": decision.verdict.value,
         "blocked": decision.blocked,
         "feedback": decision.feedback,
-        "claims": [_claim(claim) for claim in decision.claims],
+        "claims": [_claim(claim, findings or {}) for claim in decision.claims],
     }
 
 
-def _claim(judgment: Judgment) -> dict[str, Any]:
+def _claim(judgment: Judgment, findings: Findings) -> dict[str, Any]:
     record: dict[str, Any] = {
         "kind": judgment.kind,
         "text": one_line(judgment.text, _LONGEST),
@@ -32,6 +34,8 @@ def _claim(judgment: Judgment) -> dict[str, Any]:
     }
     if judgment.warnings:
         record["warnings"] = [_finding(rule, finding) for rule, finding in judgment.warnings]
+    if whole := findings.get(judgment.claim):
+        record["findings"] = [_finding(rule, finding) for rule, finding in whole.items()]
     if judgment.trials:
         record["trials"] = [_trial(trial) for trial in judgment.trials]
     return record

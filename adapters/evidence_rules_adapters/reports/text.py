@@ -6,7 +6,9 @@ from typing import TypeAlias
 
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.feedback import one_line
+from evidence_rules.rules.findings import Finding
 
+from .explaining import Findings
 from .grouping import HANDED_OVER, Group, described, groups
 
 # A line is pieces of text, each with a style. Nothing in the text is ever read as markup.
@@ -23,14 +25,14 @@ _WIDTH = 140
 _INDENT = " " * 11
 
 
-def decision(path: str, decision: Decision) -> Iterator[Line]:
+def decision(path: str, decision: Decision, findings: Findings | None = None) -> Iterator[Line]:
     place = f"{one_line(path, 1000)}:{decision.line}"
     yield [(place, "bold"), ("  ", ""), (decision.verdict.replace("_", " "), STYLES[decision.verdict])]
     for group in groups(decision):
-        yield from _group(group)
+        yield from _group(group, findings or {})
 
 
-def _group(group: Group) -> Iterator[Line]:
+def _group(group: Group, findings: Findings) -> Iterator[Line]:
     for at, (sentence, kinds) in enumerate(group.sentences.items()):
         yield [
             (_INDENT if at else f"  {group.verdict:<9}", STYLES[group.verdict]),
@@ -45,22 +47,29 @@ def _group(group: Group) -> Iterator[Line]:
         yield [("  warning  ", "yellow"), (one_line(reason, 2 * _WIDTH), ""), (f" [{rule}]", "dim")]
     shown = []
     for claim in group.claims:
-        if (lines := list(_trials(claim))) not in shown:
+        if (lines := list(_explanation(claim, findings.get(claim.claim)))) not in shown:
             shown.append(lines)
             yield from lines
 
 
-def _trials(claim: Judgment) -> Iterator[Line]:
+def _explanation(claim: Judgment, whole: dict[str, Finding] | None) -> Iterator[Line]:
+    if whole:
+        yield [("    the claim as a whole", "bold")]
+        yield from _findings(whole)
     for target, check, findings in claim.trials:
         about = f", for {target}" if target else ""
         yield [
             (f"    candidate at line {check.line}{one_line(about, _WIDTH)}: ", "bold"),
             (described(check, _WIDTH), ""),
         ]
-        for rule, finding in findings.items():
-            outcome = finding.outcome.value
-            reason = one_line(finding.reason, _WIDTH)
-            yield [(f"      {outcome:<8}", _OUTCOME_STYLES[outcome]), (rule, ""), (reason and f": {reason}", "dim")]
+        yield from _findings(findings)
+
+
+def _findings(findings: dict[str, Finding]) -> Iterator[Line]:
+    for rule, finding in findings.items():
+        outcome = finding.outcome.value
+        name, reason = one_line(rule, _WIDTH), one_line(finding.reason, _WIDTH)
+        yield [(f"      {outcome:<8}", _OUTCOME_STYLES[outcome]), (name, ""), (reason and f": {reason}", "dim")]
 
 
 def show(lines: Iterable[Line]) -> None:
