@@ -63,16 +63,37 @@ def test_a_damaged_file_in_a_folder_is_an_error(content):
     assert states("p") == {"p/a.json": "error"}
 
 
-def test_endings_are_a_filter_only_inside_folders():
-    put("p/a.JSONL.gz", gzip.compress(SESSION.read_bytes()))
-    put("p/b.dat", SESSION.read_bytes())
-    assert states("p", "p/b.dat") == {"p/a.JSONL.gz": "read", "p/b.dat": "read"}
+@pytest.mark.parametrize("name", ["a.JSONL.gz", "a.dat", "a.md", "a", "a.jsonl.1"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        SESSION.read_bytes(),
+        gzip.compress(SESSION.read_bytes()),
+        SESSION.read_text("utf-8").encode("utf-16"),
+        b'\xef\xbb\xbf\r\n[\r\n  {\r\n    "role": "assistant", "content": "Done."}]',
+        b"user:\r\n<user_query>\r\nFix it.\r\n</user_query>\r\n\r\nassistant:\r\nDone.\r\n",
+    ],
+    ids=["lines", "gzip", "UTF-16", "document", "text"],
+)
+def test_a_transcript_is_found_whatever_its_ending(name, content):
+    put(f"p/{name}", content)
+    assert states("p") == {f"p/{name}": "read"}
+
+
+def test_other_files_with_other_endings_are_never_errors():
+    put("p/guide.md", b'Send this:\n{"role": "assistant", "content": "All tests pass."}\n')
+    put("p/logo.png", bytes(range(256)))
+    put("p/cut.tar.gz", gzip.compress(b"{}" * 99)[:14])
+    put("p/plot.ipynb", b'{"cells": []}')
+    put("p/settings.jsonc", b'{"a": 1, // why\n}')
+    assert states("p") == {"p/plot.ipynb": "skipped", "p/settings.jsonc": "skipped"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs named pipes and links")
 def test_pipes_and_loops_do_not_hold_it_up():
     write("p/a.jsonl", BACKED)
     os.mkfifo("p/pipe.jsonl")
+    os.mkfifo("p/pipe")
     os.symlink(".", "p/loop")
     os.symlink("a.jsonl", "p/link.jsonl")
     os.symlink("nowhere", "p/broken.jsonl")

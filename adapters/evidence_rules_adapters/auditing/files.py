@@ -1,6 +1,7 @@
 """Which files an audit reads, in a fixed order, and which of those in a folder are none of its business."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -15,6 +16,8 @@ Path: TypeAlias = str | os.PathLike[str]
 
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson", ".traj")
 _ENDINGS = (*_JSON_ENDINGS, ".txt", ".log")
+# A file with any other ending is tried only if it starts as a transcript does. Source and prose may quote a record.
+_START = r'\s*+(\[\s*+)?\{\s*+"|user:\n<'
 _NEVER_ENTERED = (".git", ".venv", "node_modules", "__pycache__")
 # Beside SESSION.jsonl, the folder SESSION holds these, and they are read with it.
 _PARTS_OF_A_SESSION = ("subagents", "tool-results")
@@ -47,13 +50,14 @@ def find(paths: Iterable[Path]) -> Iterator[Found]:
 
 def is_bystander(path: str, error: TranscriptError) -> bool:
     """Whether a file that could not be loaded is something else or empty, as opposed to a damaged transcript."""
+    if not _plain_name(path).endswith(_ENDINGS):
+        return True
     cause, _, damage = str(error).partition(":")
     if damage or not cause.startswith(("not a transcript", "the transcript is empty")):
         return False
     if not _plain_name(path).endswith(_JSON_ENDINGS):
         return True
-    with open(path, "rb") as file, ExitStack() as stack:
-        return text_of_stream(file, stack).read(1000).lstrip()[:1] in ("", "{", "[")
+    return _start(path).lstrip()[:1] in ("", "{", "[")
 
 
 def _walk(folder: str, skipped: str | None = None, of_a_session: bool = False) -> Iterator[Found]:
@@ -64,7 +68,7 @@ def _walk(folder: str, skipped: str | None = None, of_a_session: bool = False) -
         return
     for entry in entries:
         if not entry.is_dir(follow_symlinks=False):
-            if _plain_name(entry.name).endswith(_ENDINGS):
+            if _plain_name(entry.name).endswith(_ENDINGS) or _may_be_a_transcript(entry):
                 yield from _file(entry, skipped)
         elif of_a_session and entry.name in _PARTS_OF_A_SESSION:
             yield from _walk(entry.path, "it is part of its session's transcript")
@@ -80,6 +84,20 @@ def _file(entry: os.DirEntry[str], skipped: str | None) -> Iterator[Found]:
         return
     if stat.S_ISREG(status.st_mode):  # a pipe would never end
         yield Found(entry.path, 0 if skipped else status.st_size, skipped=skipped)
+
+
+def _may_be_a_transcript(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_file() and re.match(_START, _start(entry.path)) is not None
+    except TranscriptError:
+        return False
+    except OSError:
+        return True  # so that it is listed, with the cause
+
+
+def _start(path: str) -> str:
+    with open(path, "rb") as file, ExitStack() as stack:
+        return text_of_stream(file, stack).read(1000)
 
 
 def _plain_name(name: str) -> str:
