@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Literal
 
 from attrs import frozen
-from cattrs import BaseValidationError
 
 from evidence_rules.advice import Choice, GateQuestion, Question, QuestionGate, Score, Threshold, YesNo
 from evidence_rules.errors import ConfigError
 from evidence_rules.feedback import one_line
 
-from ..config.mistakes import report
-from ..config.structuring import _converter, _mistakes
+from ..config.mistakes import Mistakes, report
+from ..config.structuring import read_as
 from .files import read_text
 
 _SHIPPED = Path(__file__).parent / "gates"
@@ -56,7 +55,7 @@ def load_gate(gate: str | Path) -> QuestionGate:
         raise ConfigError(f"unknown gate {str(gate)!r}: give a .toml file, or one of {', '.join(shipped_gates())}")
     text = read_text(path)
     try:
-        file = _converter().structure(tomllib.loads(text), _GateFile)
+        file = read_as(_GateFile, tomllib.loads(text))
         return QuestionGate(
             path.stem,
             file.inputs,
@@ -66,8 +65,8 @@ def load_gate(gate: str | Path) -> QuestionGate:
             file.needs_evidence,
             file.needs_whole_input,
         )
-    except BaseValidationError as error:
-        raise report(str(path), text, (), _mistakes(error, ())) from None
+    except Mistakes as error:
+        raise report(str(path), text, (), error.found) from None
     except (tomllib.TOMLDecodeError, RecursionError, ConfigError) as error:
         raise ConfigError(one_line(f"{path}: {error}", 1000)) from None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 import attrs
 from cattrs import BaseValidationError, ClassValidationError, Converter, ForbiddenExtraKeysError
@@ -16,6 +16,8 @@ from .conditions import condition_from
 from .mistakes import Mistake, Mistakes, Place, unknown
 from .tables import Blocks, Glob, Pattern, Settings
 
+T = TypeVar("T")
+
 
 def key_of(field: "attrs.Attribute[Any]") -> str:
     return field.name.replace("_", "-")
@@ -26,6 +28,14 @@ def takes_one_string(kind: Any) -> bool:
     return not attrs.has(get_args(kind)[0])
 
 
+def read_as(kind: type[T], value: Any) -> T:
+    """Parsed TOML as a record of this kind, or else `Mistakes` with all that is wrong in it."""
+    try:
+        return _converter().structure(value, kind)
+    except BaseValidationError as error:
+        raise Mistakes(_mistakes(error, ())) from None
+
+
 def structure(table: dict[str, Any]) -> tuple[Settings, list[Mistake], dict[str, Any]]:
     """The settings that are sound in a table, its mistakes, and the table without them.
 
@@ -34,9 +44,9 @@ def structure(table: dict[str, Any]) -> tuple[Settings, list[Mistake], dict[str,
     mistakes: list[Mistake] = []
     while True:
         try:
-            return _converter().structure(table, Settings), mistakes, table
-        except BaseValidationError as error:
-            found = list(_mistakes(error, ()))
+            return read_as(Settings, table), mistakes, table
+        except Mistakes as error:
+            found = error.found
         mistakes = mistakes or found
         table = _without(table, {_existing(table, place) for place, _ in found}, ())
 
@@ -81,21 +91,15 @@ def _mistakes(error: BaseException, place: Place) -> Iterator[Mistake]:
 def _converter() -> Converter:
     converter = Converter()
 
-    def read(value: Any, kind: Any) -> Any:
-        try:
-            return converter.structure(value, kind)
-        except BaseValidationError as error:
-            raise Mistakes(_mistakes(error, ())) from None
-
     def read_list(value: Any, kind: Any) -> tuple[Any, ...]:
         if isinstance(value, dict) and not takes_one_string(kind):
             raise ConfigError("is a list of tables, so its heading needs double brackets")
         items = [value] if isinstance(value, str) and takes_one_string(kind) else values.exactly(value, list)
         present = [(at, item) for at, item in enumerate(items) if item is not None]
-        return tuple(values.each(present, lambda _, item: read(item, get_args(kind)[0])))
+        return tuple(values.each(present, lambda _, item: read_as(get_args(kind)[0], item)))
 
     def read_names(value: Any, kind: Any) -> dict[str, Any]:
-        return dict(values.each(values.exactly(value, dict).items(), lambda k, v: (k, read(v, get_args(kind)[1]))))
+        return dict(values.each(values.exactly(value, dict).items(), lambda k, v: (k, read_as(get_args(kind)[1], v))))
 
     def table_reader(record: Any) -> Any:
         # Made on first use: most files have few of the tables, and generating a reader takes a while.
