@@ -91,7 +91,7 @@ def test_a_cascade_shares_one_budget_and_nothing_else():
         ({"name": "anthropic"}, KEYS, "needs a model"),
         ({"name": "openai:m", "max_cost": 1}, KEYS, "cap needs the price"),
         ({"name": "replay"}, {}, "needs a file"),
-        ({"name": "fake:nowhere.json"}, {}, "cannot read nowhere.json"),
+        ({"name": "fake:nowhere.json"}, {}, "nowhere.json: cannot be read"),
     ],
 )
 def test_bad_settings_get_one_clear_line(settings, environ, words):

@@ -159,7 +159,7 @@ def test_completion_stands_on_the_deterministic_gate(cli, server):
         (PLAN, "needs an advisor"),
         (("ask", "plna", "--advisor", "jev"), "unknown gate 'plna'"),
         (("ask", "plan", "--input", "plan", "--advisor", "jev"), "an equals sign"),
-        (("ask", "plan", "--file", "plan=nowhere", "--advisor", "jev"), "cannot read nowhere"),
+        (("ask", "plan", "--file", "plan=nowhere", "--advisor", "jev"), "nowhere: cannot be read"),
         (("check", "a.jsonl", "--assisted"), "but no advisor"),
         (("check", "a.jsonl", "--advisor", "jevv"), "unknown advisor"),
     ],

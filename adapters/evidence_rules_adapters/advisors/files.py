@@ -12,6 +12,6 @@ def read_text(path: str | Path) -> str:
         with open(0 if path == "-" else os.path.expanduser(path), encoding="utf-8-sig", closefd=path != "-") as file:
             return file.read()
     except OSError as error:
-        raise ConfigError(f"cannot read {path}: {error.strerror}") from None
+        raise ConfigError(f"{path}: cannot be read: {str(error.strerror).lower()}") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{path} is not UTF-8 text") from None

@@ -15,7 +15,7 @@ def read_text(path: PathLike) -> str:
     try:
         data = Path(path).read_bytes()
     except OSError as error:
-        raise EvaluationError(f"cannot read {path}: {error.strerror}") from None
+        raise EvaluationError(f"{path}: cannot be read: {str(error.strerror).lower()}") from None
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
@@ -27,4 +27,4 @@ def create(path: PathLike, text: str) -> None:
     except FileExistsError:
         raise EvaluationError(f"{path} exists already: delete it, or name another file") from None
     except OSError as error:
-        raise EvaluationError(f"cannot write {path}: {error.strerror}") from None
+        raise EvaluationError(f"{path}: cannot be written: {str(error.strerror).lower()}") from None
