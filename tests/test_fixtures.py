@@ -26,6 +26,7 @@ def place(label):
 def test_the_gate_gives_the_labelled_verdict_for_the_labelled_reason(label):
     decision = decision_at(label)
     assert decision.verdict == label["verdict"], label["why"]
+    assert ({claim.kind for claim in decision.claims} or {"none"}) == set(label["kinds"].split(","))
     if decision.blocked:
         rule = label["rule"].replace("no_check", "check_kind").replace("_", "-")
         assert rule in {claim.rule for claim in decision.claims if claim.verdict == decision.verdict}
