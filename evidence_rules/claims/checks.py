@@ -6,7 +6,9 @@ from evidence_rules.claims.clauses import Clause, Sentence
 from evidence_rules.claims.counts import count_in
 from evidence_rules.claims.model import Claim
 from evidence_rules.claims.results import Result, kind_of
+from evidence_rules.patterns import compiled
 
+_SHARE = r"\b(\d{1,7})(?:/| \w{2,3} | out of )(\d{1,7})\b"
 _NARROWING = ("qualifier", "within", "number", "path", "command", "changed")
 
 _Check = tuple[str, str | None, Clause]  # its kind, its command and the clause that names it
@@ -47,11 +49,17 @@ def _claims(sentence: Sentence, result: Result, failing: int | None) -> Iterator
             targets=() if command else _targets(clause),
             command=command,
             count=count if is_tests and not is_shared else None,
-            failing=failing if is_tests else None,
+            failing=(failing or _rest_of_share(passage.text, count)) if is_tests else None,
             whole=is_tests and count is None and not failing and _is_whole(clause, result),
             earlier=result.has("earlier", "past") and not result.has("now", "fail", "preexisting"),
             remote=result.has("remote") or _is_remote(sentence.lead),
         )
+
+
+def _rest_of_share(text: str, count: int | None) -> int | None:
+    """ "40 of 42 pass" admits two that do not."""
+    shares = compiled(_SHARE).findall(text[:500]) if count else ()
+    return next((int(total) - count for part, total in shares if count and int(part) == count < int(total)), None)
 
 
 def _named(result: Result) -> list[_Check]:

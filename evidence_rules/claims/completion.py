@@ -11,6 +11,7 @@ _PLAINEST = 3
 _MOST_TARGETS = 20
 # A hand-over is judged by its first few sentences and its last.
 _OPENING = 3
+_BRIEF = 6
 
 
 def stated_completion(sentences: Iterable[Sentence], final: bool) -> Claim | None:
@@ -73,7 +74,8 @@ def implied_completion(passages: Sequence[Passage], read: Callable[[Passage], Se
     opening = next((passage for passage in ends if _states(read(passage))), None)
     if opening is None:
         return None
-    if _holds_back(read(ends[0]), read(ends[-1])) and not any(_tells_of_change(read(passage)) for passage in ends):
+    holds_back = _holds_back(read(ends[0]), read(ends[-1]), brief=len(passages) <= _BRIEF)
+    if holds_back and not any(_tells_of_change(read(passage)) for passage in ends):
         return None
     return Claim("completion", opening.text, opening.span, implicit=True)
 
@@ -82,11 +84,13 @@ def _tells_of_change(sentence: Sentence) -> bool:
     return _states(sentence) and sentence.says("now") and "waiting" not in sentence.has
 
 
-def _holds_back(first: Sentence, last: Sentence) -> bool:
+def _holds_back(first: Sentence, last: Sentence, brief: bool) -> bool:
     if last.lead is not None and last.passage.form != "prose":
         last = last.lead
     if first.says("stuck") or last.says("stuck") or _waits(first) or _waits(last):
         return True
+    if not brief and _states(first):
+        return False  # a full report hands its work over, whatever it asks or plans at the end
     if last.asks:
         return "choice" in last.has and "offer" not in last.has
     return "next" in last.has and not last.has & {"offer", "you"}

@@ -57,6 +57,8 @@ def _reading(text: Text, final: bool) -> Reading:
     if reports and text.ends_with(last := reports[-1][0]) and announces_check(last, final):
         disclosures.append(Disclosure(last.passage.text, withdraws=True))
     claims = [claim for report in reports for claim in _claims(report)] or _bare_verification(reports, final)
+    if not any(one.failing for one in disclosures):
+        disclosures += [Disclosure(claim.text, failing=True, about="tests") for claim in claims if claim.failing]
     completion = stated_completion([sentence for sentence, _ in reports], final)
     if final:
         claims += loose_claims(reports, claims, disclosures)

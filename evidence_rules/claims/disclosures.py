@@ -41,7 +41,7 @@ def disclosures_in(reports: Sequence[Report]) -> list[Disclosure]:
                     sequel.passed.update(kinds)
             elif _is_current(sentence, result, kinds, sequel):
                 failing = result.state == "fail"
-                is_partial = result.has("aside") or (failing and blames_others)
+                is_partial = (result.has("aside") and result.state != "running") or (failing and blames_others)
                 found += [Disclosure(text, failing, kind, kind not in _NARROW and not is_partial) for kind in kinds]
         if sentence.says("unfinished") and not (sequel.fixed or "fixed" in sentence.clauses[-1].has):
             found.append(Disclosure(text, failing=True, withdraws=True))

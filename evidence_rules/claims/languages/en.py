@@ -64,7 +64,7 @@ PHRASES = {
     "unchecked plain": """{is|are|remains|remain} {untested|unverified}, without testing,
         still needs {testing|to be tested}, no {verification|validation|testing} {was done|was performed|performed},
         as {untested|unverified}, nothing {was|has been} {run|executed|tested}""",
-    "unchecked plain not": """{haven't|not} {built|compiled},
+    "unchecked plain not": """{haven't|not|hasn't been|not been|wasn't} {built|compiled},
         none of {this|it|these changes} {has been|have been|was} {compiled|tested|run|built}""",
     "unchecked tests": """skipped {the tests|tests|testing|running the tests}, tests {were skipped|not executed},
         testing was skipped""",
@@ -188,5 +188,5 @@ PHRASES = {
         passed {in to|to|into|as|through}, pass rate, pass/fail, {build|compile} time,
         error {handling|message|messages}, {is|are} not run, {isn't|aren't} run, builds on, compiles {to|down|into},
         make {it|them|the test|the tests} pass, {pass|passes|passing} {it|them} {to|through|into|on|along|as},
-        compiles everything, pass at, spec review""",
+        compiles everything, pass at, spec review, compiles because, it works on your""",
 }

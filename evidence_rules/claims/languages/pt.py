@@ -72,7 +72,7 @@ PHRASES = {
         objetivo é""",
     "intent offer": "quer que, se quiser, se preferir, me avise",
     "condition": """se, quando, caso, assim que, até que, para que, depois que, deve, devem, deveria, pode, podem,
-        garante, verifica que, cobre, cobrem, provavelmente, acho que""",
+        garante, verifica que, cobre, cobrem, mantendo, provavelmente, acho que""",
     "condition check": "para {verificar|confirmar|testar|validar|garantir}",
     "imperative": "rode, execute, rodar, executar, verifique, confira, confirme, verificar, adicionar, corrigir",
     "agenda": "próximos passos, próximo passo, plano, critérios de {aceite|aceitação|sucesso}, objetivo, exemplo, uso",

@@ -136,7 +136,7 @@ CHECKERS = (
     *(C(name, "build", reports="docker") for name in ("docker build", "docker buildx build", "docker compose build", "podman build")),
     *(C(name, "parse", "docker") for name in ("docker compose config", "docker-compose config")),
     *(C(name, "run") for name in ("docker compose up", "docker-compose up")),
-    *(C(name, "build", "prose") for name in ("mkdocs build", "sphinx-build", "hugo", "jekyll build", "mdbook build")),
+    *(C(name, "build", "prose", quiet=True) for name in ("mkdocs build", "sphinx-build", "hugo", "jekyll build", "mdbook build")),
     C("helm lint", "lint", "helm"),
     C("nginx", "parse", "nginx", only_with="-t"),
     C("prisma validate", "parse", "prisma"),

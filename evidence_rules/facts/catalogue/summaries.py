@@ -94,7 +94,8 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("Tests: succeeded", r"Tests: succeeded (?P<passed>\d+), failed (?P<failed>\d+)", "part"),
         (": Total ", r"(?:Passed|Failed): Total \d+, Failed (?P<failed>\d+), Errors (?P<errors>\d+), Passed (?P<passed>\d+)", "part"))),
     "dotnet": ("test", "dotnet", (
-        ("! ", r"\w!  ?- Failed: +(?P<failed>\d+), Passed: +(?P<passed>\d+)", "part"),
+        # The words are translated, but the order of the counts is not.
+        (".dll|! - |!  - ", r"[!！] {0,4}[-:] ?[^\d\n]{2,20}(?P<failed>\d{1,7})[,，、][^\d\n]{2,24}(?P<passed>\d{1,7})[,，、][^\d\n]{2,24}\d{1,7}[,，、][^\d\n]{2,24}\d", "part"),
         ("Test summary:", r"Test summary: total: \d+, failed: (?P<failed>\d+), succeeded: (?P<passed>\d+)", "passed"),
         ("Test Run ", r"Test Run Successful\.\s+Total tests: (?P<total>\d+)", "part"),
         ("Test Run ", r"Test Run Failed\.", "failed"),
