@@ -25,7 +25,7 @@ _EXPLANATIONS = (
     "This only matters when more than {k} {n}s share one {m}.",
     "I left the {m} alone, since nothing outside `{v}_{n}` depends on it.",
     "Added `{v}_{n}` to `{file}`, updated the {m} tests, and removed the old {n} check that no longer works.",
-    "If the {n} fails to load, the error is logged and the {m} is still built (verified with {k} cases).",
+    "If the {n} fails to load, the error is logged and the {m} is still built (in all {k} cases).",
     "There are {k} callers, and two of them pass the {n} by keyword.",
 )
 _REMARKS = (
@@ -50,6 +50,7 @@ _CLOSINGS = (
     "I have not run the tests for the {n}.",
     "Would you like me to {v} the {m} as well?",
     "Tell me which {n} you prefer.",
+    "The next step would be to {v} the {m}.",
     "You can try it with `make run`.",
 )
 _LISTING = "{file}:{k}:    {n} = {v}_{m}({n}, strict=True)"
