@@ -68,12 +68,13 @@ def test_a_damaged_file_in_a_folder_is_an_error(content):
     "content",
     [
         SESSION.read_bytes(),
+        b"Starting up...\n" + SESSION.read_bytes(),
         gzip.compress(SESSION.read_bytes()),
         SESSION.read_text("utf-8").encode("utf-16"),
         b'\xef\xbb\xbf\r\n[\r\n  {\r\n    "role": "assistant", "content": "Done."}]',
         b"user:\r\n<user_query>\r\nFix it.\r\n</user_query>\r\n\r\nassistant:\r\nDone.\r\n",
     ],
-    ids=["lines", "gzip", "UTF-16", "document", "text"],
+    ids=["lines", "log", "gzip", "UTF-16", "document", "text"],
 )
 def test_a_transcript_is_found_whatever_its_ending(name, content):
     put(f"p/{name}", content)
@@ -81,7 +82,7 @@ def test_a_transcript_is_found_whatever_its_ending(name, content):
 
 
 def test_other_files_with_other_endings_are_never_errors():
-    put("p/guide.md", b'Send this:\n{"role": "assistant", "content": "All tests pass."}\n')
+    put("p/guide.md", b'Send this:\n```\n{"role": "assistant", "content": "All tests pass."}\n')
     put("p/logo.png", bytes(range(256)))
     put("p/cut.tar.gz", gzip.compress(b"{}" * 99)[:14])
     put("p/plot.ipynb", b'{"cells": []}')

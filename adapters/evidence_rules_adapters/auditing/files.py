@@ -16,8 +16,9 @@ Path: TypeAlias = str | os.PathLike[str]
 
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson", ".traj")
 _ENDINGS = (*_JSON_ENDINGS, ".txt", ".log")
-# A file with any other ending is tried only if it starts as a transcript does. Source and prose may quote a record.
-_START = r'\s*+(\[\s*+)?\{\s*+"|user:\n<'
+# A file with any other ending is tried only if it starts as JSON, or has a record after a few lines of a log.
+_RECORD = r'\A\s*+(\[\s*+)?\{\s*+"|\n\{"|(\A|\n)user:\n<'
+_QUOTATION = r'```|"""'  # prose and source may quote a record
 _NEVER_ENTERED = (".git", ".venv", "node_modules", "__pycache__")
 # Beside SESSION.jsonl, the folder SESSION holds these, and they are read with it.
 _PARTS_OF_A_SESSION = ("subagents", "tool-results")
@@ -88,16 +89,18 @@ def _file(entry: os.DirEntry[str], skipped: str | None) -> Iterator[Found]:
 
 def _may_be_a_transcript(entry: os.DirEntry[str]) -> bool:
     try:
-        return entry.is_file() and re.match(_START, _start(entry.path)) is not None
+        start = _start(entry.path) if entry.is_file() else ""
     except TranscriptError:
         return False
     except OSError:
         return True  # so that it is listed, with the cause
+    record = re.search(_RECORD, start)
+    return record is not None and not re.search(_QUOTATION, start[: record.start()])
 
 
 def _start(path: str) -> str:
     with open(path, "rb") as file, ExitStack() as stack:
-        return text_of_stream(file, stack).read(1000)
+        return text_of_stream(file, stack).read(8000)
 
 
 def _plain_name(name: str) -> str:
