@@ -204,7 +204,7 @@ def test_explain_shows_the_rules_about_a_claim_as_a_whole(cli):
     (claim,) = cli("check", "--explain", "--format", "json", file).records[0]["claims"]
     outcomes = {finding["rule"]: finding["outcome"] for finding in claim["findings"]}
     assert (outcomes["formatted"], outcomes["tested"], claim["rule"]) == ("fails", "holds", "formatted")
-    whole = cli("check", "--explain", file).out.partition("the claim as a whole\n")[2].partition("candidate")[0]
+    whole = cli("check", "--explain", file).out.partition("tests claim as a whole\n")[2].partition("candidate")[0]
     assert "fails   formatted" in whole and "holds   tested" in whole
     assert "findings" not in cli("check", "--format", "json", file).records[0]["claims"][0]
 

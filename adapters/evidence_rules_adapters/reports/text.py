@@ -54,7 +54,7 @@ def _group(group: Group, findings: Findings) -> Iterator[Line]:
 
 def _explanation(claim: Judgment, whole: dict[str, Finding] | None) -> Iterator[Line]:
     if whole:
-        yield [("    the claim as a whole", "bold")]
+        yield [(f"    the {one_line(claim.kind, _WIDTH)} claim as a whole", "bold")]
         yield from _findings(whole)
     for target, check, findings in claim.trials:
         about = f", for {target}" if target else ""
