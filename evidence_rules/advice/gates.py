@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from attrs import evolve, frozen
+from attrs import asdict, evolve, frozen
 
 from evidence_rules.advice.advisor import Advisor, Reply
 from evidence_rules.advice.errors import AdvisorError
@@ -51,6 +51,13 @@ class Ruling:
     reason: str
     answer: Answer | None = None
     feedback: str = ""
+
+    def summary(self) -> dict[str, Any]:
+        """As JSON values, without `reason` and `feedback`, which can quote the text that was judged."""
+        record: dict[str, Any] = {"id": self.id, "outcome": self.outcome}
+        if answer := self.answer:
+            record |= {"answer": answer.label, "probabilities": answer.probabilities, **asdict(answer.source)}
+        return record
 
 
 @frozen

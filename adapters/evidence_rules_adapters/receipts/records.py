@@ -15,7 +15,7 @@ from ..hashes import hasher
 from .log import Receipt
 
 if TYPE_CHECKING:
-    from evidence_rules.advice import GateResult, QuestionGate, Ruling
+    from evidence_rules.advice import GateResult, QuestionGate
 
 _LONGEST = 200
 _MAX_EVENTS = 20
@@ -75,15 +75,8 @@ def question_receipt(gate: "QuestionGate", inputs: Mapping[str, Any], result: "G
         "directory": os.getcwd(),
         "outcome": result.outcome,
         "conclusion": result.conclusion,
-        "rulings": [_ruling(ruling) for ruling in result.rulings],
+        "rulings": [ruling.summary() for ruling in result.rulings],
         "input": {name: digest(each if isinstance(each, str) else "\n".join(each)) for name, each in inputs.items()},
         "rules": digest(json.dumps(asdict(gate), default=repr)),
         "withheld": ["input.text", "feedback", "rulings.reason"],
     }
-
-
-def _ruling(ruling: "Ruling") -> dict[str, Any]:
-    record: dict[str, Any] = {"id": ruling.id, "outcome": ruling.outcome}
-    if answer := ruling.answer:
-        record |= {"answer": answer.label, "probabilities": answer.probabilities, **asdict(answer.source)}
-    return record

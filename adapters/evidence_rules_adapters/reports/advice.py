@@ -6,7 +6,7 @@ from typing import Any
 from attrs import asdict
 
 from evidence_rules import Decision, Gate
-from evidence_rules.advice import Advisor, GateResult, Ruling, Totals, Usage, assist, classify
+from evidence_rules.advice import Advisor, GateResult, Totals, Usage, assist, classify
 from evidence_rules.events import Event
 from evidence_rules.feedback import one_line
 
@@ -82,7 +82,7 @@ def gate_record(result: GateResult) -> dict[str, Any]:
         "outcome": result.outcome,
         "conclusion": result.conclusion,
         "feedback": result.feedback,
-        "rulings": [_ruling(ruling) for ruling in result.rulings],
+        "rulings": [ruling.summary() | {"reason": ruling.reason} for ruling in result.rulings],
     } | _accounts(result.usage, result.failures)
 
 
@@ -96,13 +96,6 @@ def gate_lines(result: GateResult) -> Iterator[text.Line]:
             yield _labelled("", line)
     for failure in result.failures:
         yield _labelled("warning", failure, "yellow")
-
-
-def _ruling(ruling: Ruling) -> dict[str, Any]:
-    record: dict[str, Any] = {"id": ruling.id, "outcome": ruling.outcome, "reason": ruling.reason}
-    if answer := ruling.answer:
-        record |= {"answer": answer.label, "probabilities": answer.probabilities, **asdict(answer.source)}
-    return record
 
 
 def _accounts(usage: Iterable[Usage], failures: Iterable[str]) -> dict[str, Any]:
