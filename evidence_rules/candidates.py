@@ -22,9 +22,10 @@ def candidates(case: Case, change: Write | None, this_turn_only: bool) -> Iterat
 
 def _with_repeats(case: Case, change: Write | None, this_turn_only: bool) -> Iterator[Check]:
     start, found = case.history.turn.start, False
-    for check in _of_accepted_kinds(case, change, start):
-        found = True
-        yield check
+    for after in (change.position, start) if change else (start,):
+        for check in _of_accepted_kinds(case, change, after):
+            found = True
+            yield check
     outdated = change is not None and change.certain  # so nothing from an earlier turn can be fresh
     if not this_turn_only and not (outdated and found):
         yield from _of_accepted_kinds(case, change, -1)

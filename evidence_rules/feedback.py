@@ -1,5 +1,7 @@
 """What a blocked agent is told: the claim, what is wrong, and the two honest ways on."""
 
+from functools import lru_cache
+
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.facts.arguments import quote
 from evidence_rules.secrets import mask
@@ -8,6 +10,7 @@ from evidence_rules.secrets import mask
 PREFIX = "[evidence-rules]"
 
 _WANT_A_CHECK = ("check-kind", "target-identity", "omitted-regions", "latest-write", "later-failure")
+_JOINERS = "\u200c\u200d"  # part of emoji, and of Persian and Indic words
 _MAX_CLAIMS = 5
 _MAX_COMMAND = 300
 
@@ -29,11 +32,12 @@ def feedback(decision: Decision) -> str:
     return "\n".join(lines)
 
 
+@lru_cache(maxsize=256)  # the claims of one message share their sentences and reasons
 def one_line(text: str, limit: int) -> str:
     """Transcript text made fit to show: secrets masked, no control characters, and no longer than `limit`."""
     flat = " ".join(mask(text[: limit * 20]).split())
     shown = flat if len(flat) <= limit else flat[: limit - 1] + "…"
-    return shown if shown.isprintable() else "".join(c if c.isprintable() else "\ufffd" for c in shown)
+    return shown if shown.isprintable() else "".join(c if c.isprintable() or c in _JOINERS else "\ufffd" for c in shown)
 
 
 def _rerun(claim: Judgment) -> str | None:

@@ -8,7 +8,7 @@ from evidence_rules.claims import PhraseDetector
 from evidence_rules.claims.model import Claim, ClaimDetector, Reading
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.events import AssistantMessage, Event, Omitted, ToolCall, UserMessage
-from evidence_rules.facts.history import History
+from evidence_rules.facts.history import History, not_an_event
 from evidence_rules.facts.model import Check, Hidden
 from evidence_rules.facts.named import named_check
 from evidence_rules.facts.toolbox import Toolbox
@@ -77,14 +77,17 @@ class Gate:
         session, events = Session(self, explain), list(events)
         last = next((at for at in reversed(range(len(events))) if isinstance(events[at], AssistantMessage)), -1)
         after = events[last + 1 :]
+        for event in events[: max(last, 0)]:
+            session.history.feed(event)
+        for event in after:
+            if not isinstance(event, Event):
+                raise not_an_event(event)
         went_on = last < 0 or any(isinstance(event, ToolCall | UserMessage) for event in after)
         if went_on and after and isinstance(gap := after[-1], Omitted):
             return _unreadable_ending(gap)
         if last < 0:
             return Decision(AssistantMessage(""))
-        *earlier, message = events[: last + 1]
-        for event in earlier:
-            session.history.feed(event)
+        message = events[last]
         assert isinstance(message, AssistantMessage)
         return session.decide(message)
 
@@ -97,17 +100,15 @@ class Session:
         self.history = History(gate._toolbox, gate.inert)
         self._judge = Judge(list(gate.rules), explain)
         self._sees_hidden = "omitted-regions" in gate.rules
-        self._readings: dict[AssistantMessage, Reading] = {}
+        self._readings: dict[tuple[str, bool, int], Reading] = {}
         self._turn = self.history.turn
 
     def feed(self, *events: Event) -> None:
         """Take in what has happened. The work is done here, so that little is left for `decide`."""
         for event in events:
-            if not isinstance(event, Event):
-                raise TypeError(f"feed() takes events, such as ToolCall and ToolResult, not {type(event).__name__}")
             self.history.feed(event)
             if not isinstance(event, ToolCall):
-                self.history.catch_up()
+                self.history.catch_up(postpone=False)
 
     def decide(self, message: str | AssistantMessage) -> Decision:
         """Judge a message on all that was fed so far. Plain text counts as the turn's last message."""
@@ -123,8 +124,9 @@ class Session:
     def _read(self, message: AssistantMessage) -> Reading:
         if self._turn is not self.history.turn:
             self._turn, self._readings = self.history.turn, {}
-        if (reading := self._readings.get(message)) is None:
-            reading = self._readings[message] = self.gate.detector.read(message)
+        key = message.text, message.final, message.line
+        if (reading := self._readings.get(key)) is None:
+            reading = self._readings[key] = self.gate.detector.read(message)
         return reading
 
     def _judged(self, scene: Scene, claim: Claim) -> Judgment | None:

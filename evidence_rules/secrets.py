@@ -66,8 +66,10 @@ def mask(text: str) -> str:
     """
     lowered = text.lower()
     for hints, pattern in _SHAPES:
-        if any(hint in lowered for hint in hints):
-            text = re.sub(pattern, _without_secret, text)
+        for hint in hints:
+            if hint in lowered:
+                text = re.sub(pattern, _without_secret, text)
+                break
     return text
 
 

@@ -71,9 +71,17 @@ def test_a_session_revises_a_call_when_its_result_arrives():
     assert session.decide("Done.").verdict == "backed"
 
 
-def test_a_session_takes_only_events():
-    with pytest.raises(TypeError, match="takes events"):
-        Gate().session().feed({"role": "user"})
+@pytest.mark.parametrize("given", ["session.jsonl", [{"role": "assistant", "content": "All tests pass."}]])
+@pytest.mark.parametrize(
+    "ask", [Gate().check, lambda given: list(Gate().audit(given)), lambda given: Gate().session().feed(*given)]
+)
+def test_what_is_not_events_is_refused_and_never_passed(ask, given):
+    with pytest.raises(TypeError, match="`load` reads them"):
+        ask(given)
+
+
+def test_joined_emoji_survive_in_feedback():
+    assert "👩\u200d💻" in check("edit cart.py\nsay Done 👩\u200d💻").feedback
 
 
 def test_own_tools_check_and_write():

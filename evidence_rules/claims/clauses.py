@@ -82,7 +82,7 @@ class Sentence:
         is_led = lead is not None and lead.mutes and not (passage.form == "prose" and "next" in lead.has)
         self.mutes: bool = passage.form in ("todo", "quote") or (is_led and passage.form != "ticked")
         self.clauses = _cut(words)
-        self.has = NO_TAGS
+        self.has: Tags = NO_TAGS
         for clause in self.clauses:
             clause.has = NO_TAGS.union(*filter(None, clause.tags))
             if "tests" in clause.has and "pass" in clause.has:

@@ -1,5 +1,8 @@
 """A call and whatever has come of it so far."""
 
+from collections.abc import Reversible
+from itertools import islice
+
 from attrs import evolve
 
 from evidence_rules import paths
@@ -9,10 +12,12 @@ from evidence_rules.facts.commands import plainly_reads
 from evidence_rules.facts.intent import Context
 from evidence_rules.facts.line import CommandLine
 from evidence_rules.facts.model import Check, Fact, Hidden, Refusal, Result, Write
+from evidence_rules.facts.settle import may_have_fixed
 from evidence_rules.facts.writes import edit_writes
 from evidence_rules.patterns import compiled
 from evidence_rules.shell import ShellSyntaxError
 
+_LOGS_FOLLOWED = 50
 _KEPT_OUTPUT = 32_000
 
 
@@ -40,15 +45,18 @@ class Step:
             result = evolve(result, output=output[-_KEPT_OUTPUT:], cut=cut, output_path=path)
         self.result, self.ended = result, position
 
-    def read(self, context: Context, follows_logs: bool) -> None:
-        """`follows_logs` says that even a mere reader matters, as it may show the output of an earlier check."""
+    def read(self, context: Context, logs: Reversible[str]) -> None:
+        """Even a mere reader matters if it names one of the `logs`, which hold the output of earlier checks."""
         event, position = self.event, self.position
         if isinstance(event, Omitted):
             self.planned = Hidden(position, event.line, event.reason)
             return
         action = event.action
         if isinstance(action, Shell):
-            if not follows_logs and plainly_reads(action.command, context):
+            names_log = logs and any(
+                paths.name(log) in action.command for log in islice(reversed(logs), _LOGS_FOLLOWED)
+            )
+            if not names_log and plainly_reads(action.command, context):
                 return
             try:
                 self.line = CommandLine(action, self.cwd, position, event.line, context)
@@ -69,6 +77,14 @@ class Step:
         if isinstance(action, View):
             return [paths.resolve(action.target, self.cwd)]
         return list(self.line.files_read()) if self.line else []
+
+    def only_checks(self) -> bool:
+        """Whether its facts, whatever they are, hold no change and no hidden work."""
+        if self.line is None or not self.line.intents or self.logged:
+            return False
+        if any(intent.writes or intent.hidden or intent.fixes for intent in self.line.intents):
+            return False
+        return not (self.result and may_have_fixed(self.result.output))
 
     def facts(self) -> list[Fact]:
         planned, result = self.planned, self.result

@@ -1,7 +1,8 @@
 """The facts of a conversation so far, indexed by what rules ask for.
 
 Feeding an event only files it. Calls are analysed when a question reaches them, the current turn first and earlier
-turns as far back as the question goes, so judging the last message of a long transcript reads little of it.
+turns as far back as the question goes, so judging the last message of a long transcript reads little of it. The output
+of a call that changes nothing is read later still, when a question about checks goes back that far.
 """
 
 from bisect import bisect_left, bisect_right, insort
@@ -10,11 +11,11 @@ from operator import attrgetter
 from typing import Any
 
 from evidence_rules import paths
-from evidence_rules.events import AssistantMessage, Edit, Event, Other, ToolCall, ToolResult, UserMessage
+from evidence_rules.events import AssistantMessage, Edit, Event, Omitted, Other, ToolCall, ToolResult, UserMessage
 from evidence_rules.facts.calls import Step
 from evidence_rules.facts.files import Workspace
 from evidence_rules.facts.intent import Context
-from evidence_rules.facts.model import Check, Fact, Run, Write
+from evidence_rules.facts.model import Check, Fact, Hidden, Refusal, Run, Write
 from evidence_rules.facts.toolbox import Toolbox
 
 _POSITIONS_AN_EVENT = 1 << 20
@@ -24,6 +25,7 @@ _position = attrgetter("position")
 UNRESOLVED = "checks that failed or have no result"
 PUSHES = "pushes"
 MATTERING = "writes to files that are not inert"
+_OF_CHANGES = (Write, MATTERING, Refusal, Hidden)
 
 
 class Turn:
@@ -58,6 +60,7 @@ class History:
         self._texts: dict[str, list[tuple[int, str]]] = {}
         self._oldest_read: int | None = None  # the first turn that is in the index
         self._due: dict[Step, None] = {}
+        self._postponed: list[Step] = []  # in order; they change nothing, and their results are not yet read
         self._index: dict[object, list[Any]] = {}
 
     def feed(self, event: Event) -> None:
@@ -73,8 +76,10 @@ class History:
                 self.turn = Turn(self.now)
                 self._turns.append(self.turn)
                 self._open, self._ambiguous = [], False
-        else:
+        elif isinstance(event, Omitted):
             self._add(Step(event, self.now, self._cwd, len(self._turns) - 1))
+        else:
+            raise not_an_event(event)
 
     def _call(self, call: ToolCall) -> None:
         cwd = self._cwd
@@ -120,7 +125,7 @@ class History:
         if step.indexed is not None:
             self._due[step] = None
 
-    def catch_up(self) -> None:
+    def catch_up(self, postpone: bool = True) -> None:
         """Analyse whatever has arrived since the last question."""
         if self._oldest_read is None:
             self._oldest_read = len(self._turns) - 1
@@ -128,20 +133,23 @@ class History:
         if self._due:
             due, self._due = self._due, {}
             for step in due:
-                self._analyse(step, self._index)
+                self._analyse(step, self._index, postpone)
 
     def newest_first(self, key: object, after: int = -1) -> Iterator[Any]:
         """The facts under a key, back to a position. Call `catch_up` first."""
         facts, seen = self._index.setdefault(key, []), 0
+        postponed = () if key in _OF_CHANGES else self._postponed
         while True:
-            while seen < len(facts):
+            upcoming = facts[-seen - 1].position if seen < len(facts) else -1
+            if postponed and postponed[-1].position > max(upcoming, after):
+                self._analyse(self._postponed[-1], self._index, postpone=False)
+            elif upcoming > after:
                 seen += 1
-                if facts[-seen].position <= after:
-                    return
                 yield facts[-seen]
-            if not self._oldest_read or self._turns[self._oldest_read].start <= after:
+            elif upcoming < 0 and self._oldest_read and self._turns[self._oldest_read].start > after:
+                self._reach_back(self._oldest_read)
+            else:
                 return
-            self._reach_back(self._oldest_read)
 
     def turn_start(self, position: int) -> int:
         return self._turns[bisect_right(self._turns, position, key=attrgetter("start")) - 1].start
@@ -152,13 +160,13 @@ class History:
         earlier: dict[object, list[Any]] = {}
         for turn in self._turns[self._oldest_read : end]:
             for step in turn.steps:
-                self._analyse(step, earlier)
+                self._analyse(step, earlier, postpone=True)
         for key, facts in earlier.items():
             known = self._index.setdefault(key, [])
             known += facts
             known.sort(key=_position)
 
-    def _analyse(self, step: Step, index: dict[object, list[Any]]) -> None:
+    def _analyse(self, step: Step, index: dict[object, list[Any]], postpone: bool) -> None:
         turn = self._turns[step.turn]
         if step.indexed is None:
             self._read(step, turn)
@@ -166,17 +174,24 @@ class History:
             for facts in self._lists(fact, index, turn):
                 at = bisect_left(facts, fact.position, key=_position)
                 del facts[facts.index(fact, at)]
-        step.indexed = step.facts()
+        at = bisect_left(self._postponed, step.position, key=_position)
+        if step in self._postponed[at : at + 1]:
+            del self._postponed[at]
+        if postpone and step.only_checks():
+            self._postponed.insert(at, step)
+            step.indexed = []
+        else:
+            step.indexed = step.facts()
         for fact in step.indexed:
             for facts in self._lists(fact, index, turn):
                 insort(facts, fact, key=_position)
-        if step.reads and step.result and step.reads.indexed is not None:
+        if step.reads and step.result and (step.reads.logged or {}).get(step.position) != step.result.output:
             step.reads.logged = (step.reads.logged or {}) | {step.position: step.result.output}
-            self._analyse(step.reads, index)
+            self._analyse(step.reads, index, postpone)
 
     def _read(self, step: Step, turn: Turn) -> None:
         turn.context = turn.context or Context(self.workspace, self.toolbox, self._text_before)
-        step.read(turn.context, follows_logs=bool(turn.logs))
+        step.read(turn.context, turn.logs)
         if turn.logs:
             sources = (turn.logs.get(path) for path in step.files_read())
             step.reads = next((source for source in sources if source and source.position < step.position), None)
@@ -212,3 +227,8 @@ class History:
 
     def _text_before(self, location: str, position: int) -> str | None:
         return next((text for at, text in reversed(self._texts.get(location, ())) if at < position), None)
+
+
+def not_an_event(value: object) -> TypeError:
+    """To pass it over would let any claim in it through."""
+    return TypeError(f"expected events, not {type(value).__name__}: `load` reads them from a file or from messages")

@@ -43,7 +43,7 @@ class CommandLine:
     def logs_written(self) -> Iterator[str]:
         """The files that take the output of its checks."""
         for command in (intent.command for intent in self.intents if intent.check):
-            if command.stdout:
+            if command.stdout and command.stdout not in ("/dev/null", "$(...)"):
                 yield command.stdout
             yield from (paths.resolve(stage.argv[-1], stage.cwd) for stage in command.filters if stage.program == "tee")
 
@@ -78,7 +78,7 @@ class CommandLine:
 def _run(intent: Intent, ending: Ending, settled: list[Fact]) -> Run:
     kind = intent.check and intent.check.kind
     own = next((fact.result for fact in settled if isinstance(fact, Check) and fact.kind == kind), None)
-    argv, typed = tuple(intent.command.argv), quote(intent.command.typed)
+    argv, typed = tuple(intent.command.argv), intent.check.command if intent.check else quote(intent.command.typed)
     return Run(intent.position + 2, intent.line, argv, typed, own or ending.of_run()[0], ending.output)
 
 

@@ -115,13 +115,16 @@ def _ci_status(check: Check, ending: Ending, found: list[Summary]) -> list[Fact]
     return [evolve(check, kinds=STEP_KINDS, scope="/", remote=True, result=result, detail=detail, output=ending.output)]
 
 
+def may_have_fixed(output: str) -> bool:
+    return "Fixed" in output or " fixed" in output or " corrected" in output or "were modified" in output
+
+
 def _fixes(intent: Intent, ending: Ending, context: Context) -> list[Fact]:
     check, output = intent.check, ending.output
     assert check
     if ending.skipped or check.kind not in ("lint", "any"):
         return []
-    may_have = "ixed" in output or "corrected" in output or "modified" in output
-    fixed = may_have and compiled(signs.SOMETHING_FIXED).search(output)
+    fixed = may_have_fixed(output) and compiled(signs.SOMETHING_FIXED).search(output)
     if not fixed and (not intent.fixes or compiled(signs.NOTHING_FIXED).search(output)):
         return []
     workspace = context.workspace

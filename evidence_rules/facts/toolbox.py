@@ -1,46 +1,58 @@
 """Finds a command in the catalogue, or among the user's own tools."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, lru_cache
 
 from evidence_rules.facts.arguments import Arguments
 from evidence_rules.facts.catalogue import programs
-from evidence_rules.facts.tools import Checker, Writer
+from evidence_rules.facts.tools import Checker, Row, Writer
 from evidence_rules.shell.wrappers import program_name, unwrap
+
+# A tool, after the words and options that follow its program's name.
+_Entry = tuple[list[str], set[str], Checker | Writer]
+
+
+def _entry(tool: Checker | Writer) -> _Entry:
+    words = tool.command.split()[1:]
+    return [word for word in words if word[0] != "-"], {word for word in words if word[0] == "-"}, tool
+
+
+@cache
+def _catalogue() -> dict[str, list[Row]]:
+    from evidence_rules.facts.catalogue.checkers import CHECKERS
+    from evidence_rules.facts.catalogue.writers import WRITERS
+
+    by_program: dict[str, list[Row]] = {}
+    for row in (*CHECKERS, *WRITERS):
+        by_program.setdefault(row[0].partition(" ")[0], []).append(row)
+    return by_program
+
+
+@lru_cache(maxsize=1024)
+def _built_in(program: str) -> list[_Entry]:
+    """The longest command first."""
+    return [_entry(make()) for _, make in sorted(_catalogue().get(program, []), key=lambda row: -row[0].count(" "))]
 
 
 class Toolbox:
     """The user's tools come first, so they can redefine a built-in one."""
 
     def __init__(self, own: Iterable[Checker | Writer] = ()) -> None:
-        self.own = tuple(own)
-        self.own_programs = frozenset(program_name(tool.command.split()[0]) for tool in self.own)
-
-    @cached_property
-    def _by_program(self) -> dict[str, list[tuple[list[str], Checker | Writer]]]:
-        from evidence_rules.facts.catalogue.checkers import CHECKERS
-        from evidence_rules.facts.catalogue.writers import WRITERS
-
-        index: dict[str, list[tuple[list[str], Checker | Writer]]] = {}
-        built_in: list[Checker | Writer] = [*CHECKERS, *WRITERS]
-        for tool in [*self.own, *sorted(built_in, key=lambda tool: -tool.command.count(" "))]:
-            program, *words = tool.command.split()
-            index.setdefault(program_name(program) if tool in self.own else program, []).append((words, tool))
-        return index
+        self._own: dict[str, list[_Entry]] = {}
+        for tool in own:
+            self._own.setdefault(program_name(tool.command.split()[0]), []).append(_entry(tool))
+        self.own_programs = frozenset(self._own)
 
     def knows(self, program: str) -> bool:
-        return program in self._by_program
+        return program in self.own_programs or program in _catalogue()
 
     def find(self, arguments: Arguments) -> tuple[Checker | Writer, list[str]] | None:
         """The tool that the command uses, and the operands left after its name."""
-        for words, tool in self._by_program.get(arguments.program, ()):
-            required = [word for word in words if word[0] == "-"]
-            words = [word for word in words if word[0] != "-"] if required else words
-            if arguments.operands[: len(words)] != words or not all(word in arguments.options for word in required):
-                continue
-            has = arguments.has if isinstance(tool, Checker) else arguments.has_letter
-            if not tool.only_with or has(tool.only_with):
-                return tool, arguments.operands[len(words) :]
+        for words, options, tool in self._own.get(arguments.program, []) + _built_in(arguments.program):
+            if arguments.operands[: len(words)] == words and options <= arguments.options.keys():
+                has = arguments.has if isinstance(tool, Checker) else arguments.has_letter
+                if not tool.only_with or has(tool.only_with):
+                    return tool, arguments.operands[len(words) :]
         return None
 
     def launched(self, arguments: Arguments) -> Arguments:

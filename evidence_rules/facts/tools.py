@@ -1,11 +1,14 @@
 """How a tool is described to the engine. The built-in catalogue and a user's own tools use the same records."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Concatenate, Literal, ParamSpec
 
 from attrs import frozen
 
 from evidence_rules.records import Record
+
+P = ParamSpec("P")
 
 
 @frozen(eq=False, repr=False)
@@ -51,3 +54,11 @@ class Writer(Record):
 
     def __attrs_post_init__(self) -> None:
         self._as_tuples("only_with", "unless")
+
+
+Row = tuple[str, Callable[[], Checker | Writer]]
+
+
+def rows_of(kind: Callable[Concatenate[str, P], Checker | Writer]) -> Callable[Concatenate[str, P], Row]:
+    """Writes the catalogue like calls of `kind`, but leaves each record to be made when its command is first met."""
+    return lambda command, /, *arguments, **named: (command, partial(kind, command, *arguments, **named))

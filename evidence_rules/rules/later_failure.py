@@ -1,3 +1,5 @@
+from itertools import islice
+
 from attrs import evolve
 
 from evidence_rules.facts.history import UNRESOLVED
@@ -6,6 +8,7 @@ from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding
 from evidence_rules.rules.rule import example, rule
 
+_MOST_WRITES_SEARCHED = 50
 # claim kind -> the kinds of check whose failure bears on it, where those are not simply the kinds that it needs
 _BEARING = {
     **dict.fromkeys(("completion", "stage", "checks"), ("test", "build", "types", "lint")),
@@ -29,7 +32,7 @@ def later_failure(case: Case) -> Finding:
     if case.claim.earlier:
         return Finding.holds()
     candidate, finding = case.check, case.since_check.is_complete()
-    for other in case.history.newest_first(UNRESOLVED, case.history.turn_start(candidate.position)):
+    for other in case.history.newest_first(UNRESOLVED, _last_write(case)):
         if other is candidate or not _bears(case, other):
             continue
         write = _write_since(case, other)
@@ -46,6 +49,15 @@ def later_failure(case: Case) -> Finding:
         else:
             return Finding.fails(f"{other.command} failed and has not passed since: {other.detail}", other)
     return finding
+
+
+def _last_write(case: Case) -> int:
+    """The position from which failures count: the last write that the candidate saw, or else the start of its turn."""
+    candidate = case.check
+    start = case.history.turn_start(candidate.position)
+    recent = islice(case.since(start).without_inert_files().visible(Write), _MOST_WRITES_SEARCHED)
+    seen = (write for write in recent if write.position < candidate.position and write.certain)
+    return next((write.position for write in seen if candidate.covers(write.file)), start)
 
 
 def _write_since(case: Case, check: Check) -> Write | None:

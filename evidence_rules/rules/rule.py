@@ -151,30 +151,33 @@ class Rule(Record):
         )
 
     def __call__(self, case: Case) -> Finding:
+        return self._answer(case, self.require, self.when, self.reason)
+
+    def _answer(self, case: Case, require: Condition, when: Condition | None, reason: str) -> Finding:
         """A rule that raises gives unknown: skipping it could let a claim through."""
         try:
-            if self.when is None:
-                finding = self.require(case)
+            if when is None:
+                finding = require(case)
             else:
-                exempt = ~self.when(case)
-                finding = HOLDS if exempt.outcome is Outcome.HOLDS else self.require(case) | exempt
+                exempt = ~when(case)
+                finding = HOLDS if exempt.outcome is Outcome.HOLDS else require(case) | exempt
                 if finding.outcome is Outcome.FAILS and exempt.evidence:  # show why the rule applies, too
                     finding = Finding(Outcome.FAILS, finding.reason, (*finding.evidence, *exempt.evidence))
         except Exception as error:
             return Finding.unknown(f"rule {self.id} raised {type(error).__name__}: {error}")
         if finding.outcome is Outcome.HOLDS:
             return finding
-        if finding.outcome is Outcome.FAILS and self.reason:
-            return Finding(finding.outcome, self.reason, finding.evidence)
+        if finding.outcome is Outcome.FAILS and reason:
+            return Finding(finding.outcome, reason, finding.evidence)
         if finding.reason:
             return finding
-        unmet = f'"{self.description.rstrip(".")}"' if self.description else repr(self.require)
+        unmet = f'"{self.description.rstrip(".")}"' if self.description else repr(require)
         return Finding(finding.outcome, f"{unmet} does not hold", finding.evidence)
 
     def on_claim(self, case: Case) -> Finding:
         """Its finding on the claim as a whole."""
         finding = self(case) if self.per == "claim" else HOLDS
-        return finding if self.overall is None else finding & Rule(self.id, require=self.overall)(case)
+        return finding if self.overall is None else finding & self._answer(case, self.overall, None, "")
 
 
 def rule(

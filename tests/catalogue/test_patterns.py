@@ -21,7 +21,7 @@ PATTERNS = {name: [pattern for _, pattern, _ in rows] for name, rows in ROWS.ite
 
 
 def test_checkers_name_known_formats():
-    assert {name for checker in CHECKERS for name in checker.reports} <= FORMATS.keys()
+    assert {name for _, make in CHECKERS for name in make().reports} <= FORMATS.keys()
 
 
 @pytest.mark.parametrize("name", ROWS)

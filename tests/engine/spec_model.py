@@ -155,7 +155,8 @@ def later_failure(acts, at, claim, thing):
             continue
         later = acts[n + 1 :]
         projects = {file.project for file in changed(acts)} or {acts[at].project}
-        if other.kind not in BORNE_ON_BY[claim.kind] or projects.isdisjoint((None, other.project)):
+        everywhere = claim.whole and not changed(acts)
+        if other.kind not in BORNE_ON_BY[claim.kind] or (projects.isdisjoint((None, other.project)) and not everywhere):
             continue
         if any(outdates(act, evolve(other, names=None), thing) or repeats(act, other, "passed") for act in later):
             continue

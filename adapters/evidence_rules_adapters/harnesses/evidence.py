@@ -129,7 +129,7 @@ def _readings(path: str, size: int, tools: "tuple[Tool, ...]", from_line: int) -
                 yield Evidence(events, source("claude_code", start))
     try:
         if size < 0:
-            raise TranscriptError("there is no such file")
+            raise TranscriptError("it is missing, or not a file")
         transcript = load(os.path.abspath(path), tools=tools)
         yield Evidence(transcript.events, source(transcript.adapter, 0))
     except (TranscriptError, OSError) as error:

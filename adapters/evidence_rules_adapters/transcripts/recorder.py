@@ -11,7 +11,7 @@ from evidence_rules.events import AssistantMessage, Omitted, Other, UserMessage
 from .calls import Calls
 from .noise import Noise
 from .outcomes import TERMINAL
-from .speakers import is_human
+from .speakers import INTERRUPTIONS, is_human
 from .tools import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
 from .values import MALFORMED, Record, as_record, bounded, first, string
 
@@ -72,6 +72,8 @@ class Recorder(Calls):
 
     def user(self, text: str, *, human: bool = True) -> None:
         """Text in the user's role. Known notices and this gate's own feedback are never `human`."""
+        if text.startswith(INTERRUPTIONS):
+            self.carry_on()  # it was cut off, and handed nothing over
         self.stop()
         self.learn_project(text)
         self.events.append(UserMessage(bounded(text), human and is_human(text), line=self.line))

@@ -10,17 +10,17 @@ _CONTEXT_TAGS = frozenset(
     environment_details user_instructions recommended_plugins session_context skill skill-context hook_context
     current_datetime permissions goal_context codex_internal_context""".split()  # noqa: SIM905
 )
+INTERRUPTIONS = ("[Request interrupted", "<turn_aborted>")
 _NOTICES = (
+    *INTERRUPTIONS,
     "<task-notification>",
     "<local-command-",
     "<teammate-message",
-    "<turn_aborted>",
     "<subagent_notification>",
     "<system_notification>",
     "<hook_prompt",
     "<user-prompt-submit-hook>",
     "<state_snapshot>",
-    "[Request interrupted",
     "[TASK RESUMPTION]",
     "[ERROR] You did not use a tool",
     "[NOTE] Some previous conversation",

@@ -1,6 +1,8 @@
 """Commands that check. A row is `command, kinds, languages, operands, reports`; see `Checker` for the rest."""
 
-from evidence_rules.facts.tools import Checker as C
+from evidence_rules.facts.tools import Checker, rows_of
+
+C = rows_of(Checker)
 
 _JS_FILTERS = "-t --testNamePattern --test-name-pattern -g --grep --testPathPattern --testPathPatterns -o --changed"
 _COMPILED_TESTS = "test types"

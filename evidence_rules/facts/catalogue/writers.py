@@ -1,6 +1,8 @@
 """Commands that change files. Pure formatters are left out on purpose: they make no check stale."""
 
-from evidence_rules.facts.tools import Writer as W
+from evidence_rules.facts.tools import Writer, rows_of
+
+W = rows_of(Writer)
 
 _NO_MERGE = r"(?i)already up.to.date|branch \S+ is up to date|could not read from remote|unable to access|cannot (?:pull|rebase)|would be overwritten"
 _NO_SWITCH = r"Already on '|Updated 0 paths|would be overwritten|did not match any file"
