@@ -6,7 +6,19 @@ import sys
 
 import pytest
 
-HEAVY = {"argparse", "cattrs", "httpx", "jinja2", "logging", "pathlib", "rich", "shlex", "subprocess", "tempfile"}
+HEAVY = {
+    "argparse",
+    "cattrs",
+    "httpx",
+    "jinja2",
+    "logging",
+    "orjson",
+    "pathlib",
+    "rich",
+    "shlex",
+    "subprocess",
+    "tempfile",
+}
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from evidence_rules.events import Shell, ToolCall
-from evidence_rules_adapters.transcripts.noise import Noise
-from tests.transcripts.reading import actions, gaps, only, read
+from evidence_rules_adapters.transcripts import source
+from evidence_rules_adapters.transcripts.quick import QuickDecoder
+from tests.transcripts.reading import gaps, read
 
 FILE = {"filePath": "a.py", "originalFile": "x = 1\n" * 1_000}
 
@@ -29,18 +29,14 @@ def after_detection(*lines):
     return read("\n".join([*[line("user", {"type": "text", "text": "Go."})] * 16, *lines, ""]))
 
 
-def test_a_copy_of_a_file_is_left_out_and_the_members_after_it_are_read():
-    noise = Noise()
-    noise.learn((), (), "message")
-    noise.learn_member("toolUseResult", ['{"filePath":'], "sourceToolAssistantUUID")
-    assert len(noise.trimmed(result().encode())) < 300
-    transcript = after_detection(call({"command": "ls"}), result(cwd="/moved"), call({"command": "ls"}, "d"))
-    assert [each.cwd for each in only(ToolCall, transcript)] == [None, "/moved"]
+@pytest.mark.parametrize("command", [*map(json.dumps, ["rm é.py", "rm \ud800.py"]), '"rm\ta.py"', "NaN", str(2**70)])
+def test_the_quick_decoder_changes_nothing(command, monkeypatch):
+    def events(bytes_seen):
+        monkeypatch.setattr(source, "QUICK", quick := QuickDecoder())
+        quick.record(b" " * bytes_seen)
+        return list(after_detection(call({"command": "?"}).replace('"?"', command), result()))
 
-
-def test_arguments_cannot_pass_for_a_copy_of_a_file():
-    arguments = {"a": 1, "toolUseResult": FILE, "command": "rm a.py", "b": {}, "sourceToolAssistantUUID": "u"}
-    assert actions(after_detection(call(arguments))) == [Shell("rm a.py")]
+    assert events(0) == events(4_000_000)
 
 
 @pytest.mark.parametrize(

@@ -18,8 +18,6 @@ _NOISE = (
     *('{"type":"hook_progress"', '{"type":"bash_progress"', '{"type":"mcp_progress"', '{"type":"hook_success"'),
     *('{"type":"skill_listing"', '{"messageId":'),
 )
-# The details of a result that only repeat the file that was read or changed.
-_FILE_COPIES = ('{"filePath":', *(f'{{"type":"{kind}","file' for kind in ("text", "image", "create", "update")))
 _UNNUMBERED = ("0.", "1.", "2.0.")  # versions that may give a failed command no exit status
 _SHELLS = ("Bash", "PowerShell", "Monitor")
 _PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
@@ -36,7 +34,6 @@ class Reader:
     def __init__(self, out: Recorder) -> None:
         self.out = out
         out.noise.learn(("data", "attachment", "snapshot"), _NOISE, marker="message")
-        out.noise.learn_member("toolUseResult", _FILE_COPIES, next_key="sourceToolAssistantUUID")
         self.now = ""
         self.version = "0."
         self.seen: set[object] = set()

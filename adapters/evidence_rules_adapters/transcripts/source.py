@@ -9,11 +9,11 @@ from typing import Any
 
 from evidence_rules.errors import TranscriptError
 
-from .noise import STAND_IN, Noise
+from .noise import Noise
+from .quick import QUICK
 from .values import DECODER
 
 LIMIT = 256_000_000
-_WORTH_TRIMMING = 2_000
 
 _decode = DECODER.raw_decode
 
@@ -46,7 +46,7 @@ def values(text: io.TextIOWrapper, noise: Noise | None = None, number: int = 0) 
     """
     # Lines are split and sifted as bytes, which is much faster, and only those that are worth it are decoded.
     stream: Any = text.buffer if text.encoding.startswith("utf-8") else _Recoded(text)
-    read = stream.readline
+    read, quick = stream.readline, QUICK.record
     noise, seen_json = noise or Noise(), number > 0
     while raw := read(LIMIT + 1):
         number += 1
@@ -54,12 +54,7 @@ def values(text: io.TextIOWrapper, noise: Noise | None = None, number: int = 0) 
             raise _too_large(f"line {number}")
         if noise.covers(raw):
             continue
-        if len(raw) > _WORTH_TRIMMING and (trimmed := noise.trimmed(raw)):
-            value = _whole(trimmed.decode("utf-8", "replace"))
-            if isinstance(value, dict) and value.pop(STAND_IN, None) == 0:
-                yield number, value
-                continue
-        if (value := _whole(raw.decode("utf-8", "replace"))) is not None:
+        if (value := quick(raw) or _whole(raw.decode("utf-8", "replace"))) is not None:
             seen_json = True
             yield number, value
             continue
