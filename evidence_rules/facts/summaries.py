@@ -1,7 +1,6 @@
 """Reads runners' own summaries out of a command's output."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 
 from attrs import define
@@ -10,6 +9,7 @@ from evidence_rules.facts.catalogue.summaries import FORMATS
 from evidence_rules.facts.tools import Checker
 from evidence_rules.patterns import compiled
 
+_MANY_HINTS = 30
 _LONGEST_LINE = 600
 # What a monorepo's runner puts before each line of a package's tests: `web:test: `, `apps/web test: `.
 _PACKAGE_PREFIX = r"^(?:[\w@/.-]+:|[\w@.-]+/[\w/.-]+ )test(?::[\w-]+)?: ?"
@@ -54,38 +54,38 @@ def summaries(output: str, checker: Checker) -> list[Summary]:
     if not output:
         return []
     if checker.passes or checker.fails:
-        rows = [
-            ("", pattern, says) for pattern, says in ((checker.passes, "passed"), (checker.fails, "failed")) if pattern
-        ]
-        return _scan(output, [(checker.kinds[0], "", ("",), pattern, says) for _, pattern, says in rows])
+        own = ((checker.passes, "passed"), (checker.fails, "failed"))
+        return _scan(output, {"": [("", checker.kinds[0], "", pattern, says) for pattern, says in own if pattern]})
     found = _scan(output, _rows(tuple(checker.reports)))
     if not checker.reports and checker.kinds[0] != "hooks" and not any(summary.kind == "test" for summary in found):
         found += _scan(output, _rows(("plain",)))
     return found
 
 
-_Row = tuple[str, str, tuple[str, ...], str, str]
+# A hint's longest word -> each (hint, kind, language, pattern, says) with that word.
+_Rows = dict[str, list[tuple[str, str, str, str, str]]]
 
 
 @cache
-def _rows(formats: tuple[str, ...]) -> list[_Row]:
-    names = formats or [
-        name for name, (kind, _, _) in FORMATS.items() if kind not in ("ci", "parse") and name != "plain"
-    ]
-    return [
-        (kind, language, tuple(hints.split("|")), pattern, says)
-        for kind, language, rows in map(FORMATS.__getitem__, names)
-        for hints, pattern, says in rows
-    ]
+def _rows(formats: tuple[str, ...]) -> _Rows:
+    general = [name for name, (kind, _, _) in FORMATS.items() if kind not in ("ci", "parse") and name != "plain"]
+    by_word: _Rows = {}
+    for kind, language, rows in map(FORMATS.__getitem__, formats or general):
+        for hints, pattern, says in rows:
+            for hint in hints.split("|"):
+                by_word.setdefault(max(hint.split() or [""], key=len), []).append((hint, kind, language, pattern, says))
+    return by_word
 
 
-def _scan(output: str, rows: Iterable[_Row]) -> list[Summary]:
-    found: list[Summary] = []
-    for kind, language, hints, pattern, says in rows:
-        for hint in hints:
-            if hint in output:
-                found += (_summary(kind, language, says, match) for match in compiled(pattern).finditer(output))
-                break
+def _scan(output: str, by_word: _Rows) -> list[Summary]:
+    # Output repeats itself, so its distinct words are much quicker to search than the whole.
+    distinct = " ".join(set(output.split())) if len(by_word) > _MANY_HINTS else output
+    hinted = {row[1:]: None for word in by_word if word in distinct for row in by_word[word] if row[0] in output}
+    found = [
+        _summary(kind, language, says, match)
+        for kind, language, pattern, says in hinted
+        for match in compiled(pattern).finditer(output)
+    ]
     return sorted(found, key=lambda summary: summary.at)
 
 
