@@ -14,7 +14,7 @@ LAYERS = [
     {"_version", "errors", "events", "patterns", "records", "paths", "secrets"},
     {"shell", "claims"},
     {"facts"},
-    {"rules", "kinds", "phrases"},
+    {"rules", "kinds"},
     {"decision", "feedback", "candidates", "judging", "conditions"},
     {"gate", "loop"},
     {"__init__"},

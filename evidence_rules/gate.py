@@ -1,6 +1,6 @@
 """The gate: one evaluation, whether a conversation is replayed or live."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve
 
@@ -9,13 +9,12 @@ from evidence_rules.claims.model import Claim, ClaimDetector, Reading
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.events import AssistantMessage, Event, Omitted, ToolCall, UserMessage
 from evidence_rules.facts.history import History, not_an_event
+from evidence_rules.facts.line import named_check
 from evidence_rules.facts.model import Check, Hidden
-from evidence_rules.facts.named import named_check
 from evidence_rules.facts.toolbox import Toolbox
 from evidence_rules.facts.tools import Checker, Writer
 from evidence_rules.judging import Judge
 from evidence_rules.kinds import ANY_CHECK, BUILT_IN, ClaimKind
-from evidence_rules.phrases import AddedPhrases
 from evidence_rules.rules.case import Case, Scene
 from evidence_rules.rules.rule import Rule
 from evidence_rules.rules.ruleset import RuleSet
@@ -49,8 +48,7 @@ class Gate:
             evolve(kind, needs=any_check) if kind.needs == ANY_CHECK != any_check else kind for kind in BUILT_IN
         ]
         self.kinds = {kind.name: kind for kind in (*built_in, *kinds)}
-        phrases = {name: kind.phrases for name, kind in self.kinds.items() if kind.phrases}
-        self.detector: ClaimDetector = detector or (AddedPhrases(phrases) if phrases else PhraseDetector())
+        self.detector = detector or _detector({name: kind.phrases for name, kind in self.kinds.items() if kind.phrases})
         self._toolbox = Toolbox(self.tools)
 
     def session(self) -> "Session":
@@ -156,6 +154,14 @@ class Session:
         if not any(rule.overall is not None for rule, _ in self._judge.objections(case)):
             return None
         return self._judge.judge(case, per_file=False)
+
+
+def _detector(phrases: dict[str, Sequence[str]]) -> ClaimDetector:
+    if not phrases:
+        return PhraseDetector()
+    from evidence_rules.claims.added import AddedPhrases
+
+    return AddedPhrases(phrases)
 
 
 def _is_meant(case: Case) -> bool:

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from attrs import Factory, define
-
 from evidence_rules import paths
 from evidence_rules.facts.catalogue.filetypes import COMPILED
 from evidence_rules.facts.files import File, Workspace
@@ -13,17 +11,18 @@ from evidence_rules.facts.tools import Checker
 from evidence_rules.shell import Command
 
 
-@define(eq=False, repr=False)
 class Intent:
-    command: Command
-    position: int  # of any hidden work; its writes come at the next position, and its check after them
-    line: int
-    writes: list[Write] = Factory(list)
     unchanged: str | None = None  # a pattern for output that cancels the writes
     check: Check | None = None
     checker: Checker | None = None
     fixes: bool = False  # the check also rewrites what it covers
     hidden: Hidden | None = None
+
+    def __init__(self, command: Command, position: int, line: int) -> None:
+        self.command = command
+        self.position = position  # of any hidden work; its writes come at the next position, and its check after them
+        self.line = line
+        self.writes: list[Write] = []
 
 
 class Context:

@@ -10,13 +10,15 @@ from evidence_rules.facts.arguments import quote
 from evidence_rules.facts.attribution import Attribution
 from evidence_rules.facts.catalogue import programs
 from evidence_rules.facts.commands import only_reads, recognise
+from evidence_rules.facts.files import Workspace
 from evidence_rules.facts.intent import Context, Intent
 from evidence_rules.facts.model import Check, Fact, Refusal, Run
 from evidence_rules.facts.results import Ending
 from evidence_rules.facts.settle import settle_check
+from evidence_rules.facts.toolbox import Toolbox
 from evidence_rules.facts.writes import add_redirects
 from evidence_rules.patterns import compiled
-from evidence_rules.shell import trace
+from evidence_rules.shell import ShellSyntaxError, trace
 
 _POSITIONS_A_COMMAND = 4
 
@@ -73,6 +75,16 @@ class CommandLine:
             if command.program not in programs.READERS:
                 facts.append(_run(intent, ending, settled))
         return facts
+
+
+def named_check(command: str, workspace: Workspace, toolbox: Toolbox) -> Check | None:
+    """What a command that a message names would check, if it ran."""
+    try:
+        line = CommandLine(Shell(command), workspace.root, 0, 0, Context(workspace, toolbox, lambda *_: None))
+    except ShellSyntaxError:
+        return None
+    checks = [intent.check for intent in line.intents if intent.check and not intent.check.incidental]
+    return next((check for check in reversed(checks) if check.kind != "hooks"), None)
 
 
 def _run(intent: Intent, ending: Ending, settled: list[Fact]) -> Run:

@@ -1,6 +1,6 @@
 """Decides how a check ended, from its own status and its own summary."""
 
-from attrs import define
+from typing import NamedTuple
 
 from evidence_rules.events import ToolResult
 from evidence_rules.facts.catalogue import programs, signs
@@ -14,8 +14,7 @@ from evidence_rules.shell import Command
 _LONGEST_COMPLAINT = 4000
 
 
-@define(eq=False, repr=False)
-class Ending:
+class Ending(NamedTuple):
     """All that the record shows of how one command ended."""
 
     command: Command

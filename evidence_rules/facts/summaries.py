@@ -2,8 +2,7 @@
 
 import re
 from functools import cache
-
-from attrs import define
+from typing import NamedTuple
 
 from evidence_rules.facts.catalogue.summaries import FORMATS
 from evidence_rules.facts.tools import Checker
@@ -15,8 +14,7 @@ _LONGEST_LINE = 600
 _PACKAGE_PREFIX = r"^(?:[\w@/.-]+:|[\w@.-]+/[\w/.-]+ )test(?::[\w-]+)?: ?"
 
 
-@define(eq=False, repr=False)
-class Summary:
+class Summary(NamedTuple):
     kind: str
     language: str
     says: str

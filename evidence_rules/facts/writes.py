@@ -116,10 +116,8 @@ def add_shell_script_writes(intent: Intent, context: Context, text: str) -> None
     except ShellSyntaxError:
         return
     for command in commands:
-        step, arguments = (
-            Intent(command, intent.position, intent.line, intent.writes),
-            Arguments(command.argv, command.cwd),
-        )
+        step, arguments = Intent(command, intent.position, intent.line), Arguments(command.argv, command.cwd)
+        step.writes = intent.writes
         add_redirects(step, context)
         tool, operands = context.toolbox.find(arguments) or (None, [])
         if isinstance(tool, Writer):

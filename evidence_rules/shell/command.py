@@ -1,9 +1,7 @@
 """What a command line comes down to: simple commands, each with the places that its output goes."""
 
-from attrs import Factory, define
-
 from evidence_rules import paths
-from evidence_rules.shell.wrappers import ELSEWHERE
+from evidence_rules.shell.wrappers import ELSEWHERE, program_name
 
 STATUS = "\0"  # stands for the number in a line that prints an exit status
 OTHER_STATUS = "\2"  # stands for any further one on that line
@@ -15,15 +13,9 @@ _SHELLS = {"bash": "posix", "sh": "posix", "zsh": "posix", "dash": "posix", "eva
 )
 
 
-@define(eq=False, repr=False)
 class Command:
     """A simple command, with its wrappers taken off."""
 
-    argv: list[str]
-    program: str
-    cwd: str
-    guards: list["Command"]  # it runs only if these succeeded
-    typed: list[str] = Factory(list)  # as written, with its wrappers and variables
     stdin: str | None = None
     wrappers: tuple[str, ...] = ()
     creates: tuple[str, ...] = ()  # files that its redirects replace
@@ -33,6 +25,13 @@ class Command:
     stderr: str | None = None
     filters: tuple["Command", ...] = ()  # the next few stages of its pipeline
     background: bool = False
+
+    def __init__(self, argv: list[str], cwd: str, guards: list["Command"], typed: list[str]) -> None:
+        self.argv = argv
+        self.program = program_name(argv[0])
+        self.cwd = cwd
+        self.guards = guards  # it runs only if these succeeded
+        self.typed = typed  # as written, with its wrappers and variables
 
     @property
     def prints(self) -> str | None:
@@ -48,13 +47,13 @@ class Command:
         return not ELSEWHERE.isdisjoint(self.wrappers)
 
 
-@define(eq=False, repr=False)
 class Flow:
     """The commands of a line. A status of zero means that all of its owners succeeded."""
 
-    commands: list[Command] = Factory(list)
-    owners: list[Command] = Factory(list)  # of the line's own exit status
-    printed: list[tuple[str, list[Command]]] = Factory(list)  # text that shows a STATUS, and the owners of that
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self.owners: list[Command] = []  # of the line's own exit status
+        self.printed: list[tuple[str, list[Command]]] = []  # text that shows a STATUS, and the owners of that
 
 
 def redirect(commands: list[Command], redirects: list[tuple[str, str]], cwd: str) -> None:

@@ -142,7 +142,7 @@ class _Shell(Scope):
         owners = self.simple(stage, guards) if stage.kind == "simple" else self.compound(stage, guards)
         if stage.redirects:
             if len(commands) == start:
-                commands.append(Command([":"], ":", cwd, guards))
+                commands.append(Command([":"], cwd, guards, []))
             self.budget.spend(sum(len(cwd) + len(target) for _, target in stage.redirects))
             redirect(commands[start:], [(operator, self.expand(target)) for operator, target in stage.redirects], cwd)
         only_assigns = captured and stage.kind == "simple" and all(map(is_assignment, stage.words))
@@ -188,7 +188,8 @@ class _Shell(Scope):
             wrappers += (program_name(argv[0]),)
             detached |= detaches(argv, wrapped[0])
             argv, cwd = wrapped[0], paths.resolve(wrapped[1] or ".", cwd)
-        command = Command(argv, program_name(argv[0]), cwd, guards, typed, stage.stdin, wrappers)
+        command = Command(argv, cwd, guards, typed)
+        command.stdin, command.wrappers = stage.stdin, wrappers
         first = len(self.flow.commands)
         if nested := nested_script(command):
             owners = self.nested(command, assigned, *nested)

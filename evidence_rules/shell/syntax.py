@@ -3,14 +3,13 @@
 import re
 from typing import Literal, TypeAlias
 
-from attrs import Factory, define
-
 from evidence_rules.errors import EvidenceRulesError
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 50
 QUOTED_DOLLAR = "\1"  # stands in a word for a `$` that this shell does not expand
 
+Kind: TypeAlias = Literal["simple", "group", "subshell", "branch", "for"]
 Script: TypeAlias = list["Pipeline"]
 
 
@@ -22,27 +21,27 @@ class ShellLimitError(ShellSyntaxError):
     """A command line may be well formed, but is more than can be read."""
 
 
-@define(eq=False, repr=False)
 class Stage:
     """One stage of a pipeline: a simple command's words, or the body of a compound one.
 
     A `for` has its variable and values as `words`. A `branch` may run its body once, often or never.
     """
 
-    kind: Literal["simple", "group", "subshell", "branch", "for"] = "simple"
-    words: list[str] = Factory(list)
-    redirects: list[tuple[str, str]] = Factory(list)
-    body: Script = Factory(list)
-    substitutions: Script = Factory(list)
-    stdin: str | None = None
+    def __init__(self, kind: Kind = "simple", words: list[str] | None = None, body: Script | None = None) -> None:
+        self.kind = kind
+        self.words = words or []
+        self.body = body or []
+        self.redirects: list[tuple[str, str]] = []
+        self.substitutions: Script = []
+        self.stdin: str | None = None
 
 
-@define(eq=False, repr=False)
 class Pipeline:
-    stages: list[Stage]
-    joiner: str = ";"  # what stands between it and the one before: ";", "&&" or "||"
-    negated: bool = False
-    background: bool = False
+    def __init__(self, stages: list[Stage], joiner: str = ";", negated: bool = False, background: bool = False) -> None:
+        self.stages = stages
+        self.joiner = joiner  # what stands between it and the one before: ";", "&&" or "||"
+        self.negated = negated
+        self.background = background
 
 
 class Parser:

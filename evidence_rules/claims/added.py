@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from evidence_rules.claims import PhraseDetector
+from evidence_rules.claims.detector import PhraseDetector
 from evidence_rules.claims.model import Reading
 from evidence_rules.events import AssistantMessage
 
