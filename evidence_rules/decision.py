@@ -31,7 +31,7 @@ VERDICTS = tuple(Verdict)
 Trial = tuple[File | None, Check, dict[str, Finding]]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Judgment(Record):
     """The verdict on one claim. `rule` is the one that stands in its way, if any."""
 
@@ -58,7 +58,7 @@ class Judgment(Record):
         return sorted({fact.line for fact in self.evidence})
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Decision(Record):
     """The verdict on one message: the worst among its claims."""
 

@@ -9,7 +9,7 @@ from evidence_rules.records import Record
 ANY_CHECK = ("test", "build", "types", "lint", "run", "render", "parse")
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class ClaimKind(Record):
     """`ClaimKind("migrated", needs="migration", phrases=["migration applied"])`.
 

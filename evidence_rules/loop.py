@@ -9,7 +9,7 @@ from evidence_rules.errors import ConfigError
 from evidence_rules.records import Record
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Step(Record):
     """What happens next.
 
@@ -25,7 +25,7 @@ class Step(Record):
     notice: str = ""
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class LoopPolicy(Record):
     """Sends an agent back at most `max_blocks` times in one human turn. With `observe` it never does."""
 

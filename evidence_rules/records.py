@@ -11,6 +11,7 @@ class Record:
     """Equality, hashing and printing by value, for a class declared `@frozen(eq=False, repr=False)`.
 
     attrs would compile these three methods anew for each class, and the hook would pay for that after every turn.
+    For the same reason only events, which are many, have slots: attrs makes such a class twice.
     """
 
     __slots__ = ()

@@ -8,7 +8,7 @@ from evidence_rules.events import AssistantMessage
 from evidence_rules.records import Record
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Claim(Record):
     """One assertion. `text` is the message's own words at `span`.
 
@@ -31,7 +31,7 @@ class Claim(Record):
     )
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Disclosure(Record):
     """An admission that something is unchecked or still fails."""
 
@@ -41,7 +41,7 @@ class Disclosure(Record):
     withdraws: bool = False  # it plainly covers the change, so completion and stage claims fall away
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Reading(Record):
     """All that was found in one message."""
 

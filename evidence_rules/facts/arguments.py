@@ -10,7 +10,6 @@ from evidence_rules.patterns import compiled
 from evidence_rules.shell.wrappers import program_name
 
 _CMDLET_VERBS = ("set-", "add-", "out-", "new-", "copy-", "move-", "remove-", "rename-", "tee-", "export-")
-_SAFE = str.maketrans("", "", "_@%+=:,./-")
 _CMDLET_PATHS = ("-path", "-literalpath", "-filepath")
 _CMDLET_SWITCHES = ("-force", "-recurse", "-append", "-nonewline", "-raw", "-usebasicparsing")
 
@@ -58,7 +57,7 @@ class Arguments:
             self.operands.append(destination)
 
     def has(self, options: Iterable[str]) -> bool:
-        return any(option in self.options for option in options)
+        return not self.options.keys().isdisjoint(options)
 
     def has_letter(self, options: Iterable[str]) -> bool:
         """Like `has`, but also finds a short option in a cluster: `-i` in `-pi.bak`."""
@@ -68,7 +67,7 @@ class Arguments:
         return any(option in self.options or (len(option) == 2 and option[1] in letters) for option in options)
 
     def value(self, options: Iterable[str]) -> str | None:
-        return next((value for option in options if (value := self.options.get(option))), None)
+        return next(filter(None, map(self.options.get, options)), None)
 
     def locations(self, operands: list[str]) -> list[str]:
         """The full paths of those operands that look like paths."""
@@ -90,7 +89,7 @@ def quote(argv: Iterable[str]) -> str:
 
 
 def _is_safe(word: str) -> bool:
-    return 0 < len(word) < 400 and f"{word.translate(_SAFE)}x".isalnum()
+    return 0 < len(word) < 400 and not compiled(r"[^\w@%+=:,./-]").search(word)
 
 
 @lru_cache(maxsize=1024)

@@ -21,7 +21,7 @@ def add_check(
     scope: str | None = None,
     script: File | None = None,
 ) -> None:
-    if checker.kinds[0] != "run" and arguments.has(programs.INFORMATIONAL - set(checker.only_with)):
+    if checker.kinds[0] != "run" and arguments.has(programs.INFORMATIONAL.difference(checker.only_with)):
         return
     files: list[str] = []
     selection: list[str] = []

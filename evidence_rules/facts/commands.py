@@ -1,5 +1,6 @@
 """Recognises one simple command as a reader, a known tool, a task, a script or an unfamiliar program."""
 
+from functools import lru_cache
 from itertools import pairwise
 
 from evidence_rules import paths
@@ -120,20 +121,31 @@ def _task(intent: Intent, context: Context, arguments: Arguments) -> None:
         arguments.options["--workspace"], names = names[1], names[2:]
     names = [name for name in names if name not in programs.RUN_WORDS and "=" not in name] or [default]
     tasks, operands = (names[:1], names[1:]) if program in programs.PACKAGE_MANAGERS else (names, [])
-    named = [kind_of_task(task) for task in tasks]
-    compiles = program in programs.COMPILING_RUNNERS
-    kinds = [kind for kind in named if kind]
-    if languages == "jvm" and not {"build", "package", "install", "verify"}.isdisjoint(tasks):
-        skipped = arguments.has(("-DskipTests", "-Dmaven.test.skip")) or arguments.options.get("-x") == "test"
-        kinds = ["build"] if skipped else ["build", "test"]
-    if not kinds and default == "build" and None in named and not suggests_writing(tasks):
-        kinds = ["build"]  # the name of something to make
-    if not kinds:
-        if None in named:
+    skips_tests = arguments.has(("-DskipTests", "-Dmaven.test.skip")) or arguments.options.get("-x") == "test"
+    checker = _task_checker(program, tuple(tasks), skips_tests)
+    if checker is None:
+        if any(kind_of_task(task) is None for task in tasks):
             unfamiliar(intent, context, arguments, languages=languages)
         return
-    kinds += ["types"] * (compiles and not {"build", "test"}.isdisjoint(kinds))
-    checker = Checker(
+    add_check(intent, context, checker, arguments, operands, task=True)
+    intent.fixes |= any("fix" in name_words(task) for task in tasks)
+
+
+@lru_cache(maxsize=256)
+def _task_checker(program: str, tasks: tuple[str, ...], skips_tests: bool) -> Checker | None:
+    """What the names of the tasks say that they check."""
+    languages, default = programs.TASK_RUNNERS[program]
+    named = [kind_of_task(task) for task in tasks]
+    kinds = [kind for kind in named if kind]
+    if languages == "jvm" and not {"build", "package", "install", "verify"}.isdisjoint(tasks):
+        kinds = ["build"] if skips_tests else ["build", "test"]
+    if not kinds and default == "build" and None in named and not suggests_writing(list(tasks)):
+        kinds = ["build"]  # the name of something to make
+    if not kinds:
+        return None
+    if program in programs.COMPILING_RUNNERS and not {"build", "test"}.isdisjoint(kinds):
+        kinds.append("types")
+    return Checker(
         " ".join(tasks),
         tuple(dict.fromkeys(kinds)),
         languages,
@@ -142,8 +154,6 @@ def _task(intent: Intent, context: Context, arguments: Arguments) -> None:
         fixes_with="--fix --write",
         quiet=True,
     )
-    add_check(intent, context, checker, arguments, operands, task=True)
-    intent.fixes |= any("fix" in name_words(task) for task in tasks)
 
 
 def _request(intent: Intent, context: Context, arguments: Arguments) -> None:

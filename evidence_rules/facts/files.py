@@ -15,7 +15,7 @@ from evidence_rules.records import Record
 Role: TypeAlias = Literal["source", "support", "inert"]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class File(Record):
     """A file or folder. `path` is relative to the project where it lies inside, and `location` is the full path."""
 
@@ -45,6 +45,7 @@ class Workspace:
     def __init__(self, root: str = ".", inert: tuple[str, ...] = ()) -> None:
         self.root = root
         self._inert = inert
+        self._projects: dict[str, str] = {}
         self._files: dict[tuple[str, bool], File] = {}
 
     def relative(self, location: str) -> str:
@@ -63,6 +64,11 @@ class Workspace:
 
     def project(self, folder: str) -> str:
         """The folder itself, or the project of which it is a conventional part, such as `src` or `tests`."""
+        if folder not in self._projects:
+            self._projects[folder] = self._project(folder)
+        return self._projects[folder]
+
+    def _project(self, folder: str) -> str:
         base, parts = self._split(folder)
         depth = next((n for n, part in enumerate(parts) if is_project_part(part)), len(parts))
         return posixpath.normpath("/".join([base, *parts[:depth]]) or "/")

@@ -17,7 +17,7 @@ from evidence_rules.shell.wrappers import program_name
 Result: TypeAlias = Literal["passed", "failed", "empty", "aborted", "unknown"]
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Write(Record):
     """An attempt to change a file, or everything in a folder."""
 
@@ -43,7 +43,7 @@ class Write(Record):
         return f"{verb if self.certain else 'may have changed'} {self.file}" + (f": {self.by}" if self.by else "")
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Refusal(Record):
     """A write that was turned down, and so changed nothing."""
 
@@ -55,7 +55,7 @@ class Refusal(Record):
         return f"failed to write {self.file}"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Run(Record):
     """Any simple command that does more than read, with its wrappers taken off."""
 
@@ -80,7 +80,7 @@ class Run(Record):
         return f"{self.command}: {self.result}"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Check(Record):
     """Something that could show whether a change works. The first of its `kinds` is what it mainly is."""
 
@@ -132,7 +132,7 @@ class Check(Record):
         return self.command if self.hidden else f"{self.command}: {self.result} ({self.detail})"
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Hidden(Record):
     """Work that the record does not show. It may have checked, and changed, anything."""
 

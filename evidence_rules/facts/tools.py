@@ -11,7 +11,7 @@ from evidence_rules.records import Record
 P = ParamSpec("P")
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Checker(Record):
     """A command that checks something: `Checker("acme verify", "test")`.
 
@@ -35,7 +35,7 @@ class Checker(Record):
         self._as_tuples("kinds", "languages", "reports", "only_with", "narrowed_by", "fixes_with")
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Writer(Record):
     """A command that changes files: `Writer("acme generate", "src/generated")`.
 

@@ -40,7 +40,7 @@ class Outcome(Enum):
         return self.value
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Finding(Record):
     """An outcome, with its reason and the facts that show it."""
 

@@ -25,7 +25,7 @@ def example(outcome: Outcome | str, story: str) -> Example:
         raise ConfigError(f"an example's outcome is holds, fails or unknown, not {outcome!r}") from None
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Condition(Record):
     """A three-valued question about a case. Combine conditions with `&`, `|` and `~`."""
 
@@ -121,7 +121,7 @@ def _in_order(test: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> t
     return arguments[0] if takes_only_values and len(arguments) == 1 and type(arguments[0]) is tuple else arguments
 
 
-@frozen(eq=False, repr=False)
+@frozen(eq=False, repr=False, slots=False)
 class Rule(Record):
     """Where `when` holds, a claim needs a check for which `require` holds.
 
