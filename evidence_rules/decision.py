@@ -67,7 +67,7 @@ class Decision(Record):
 
     @property
     def verdict(self) -> Verdict:
-        return min((claim.verdict for claim in self.claims), key=VERDICTS.index, default=Verdict.NOT_A_CLAIM)
+        return min((claim.verdict for claim in self.claims), key=VERDICTS.index) if self.claims else Verdict.NOT_A_CLAIM
 
     @property
     def blocked(self) -> bool:

@@ -14,7 +14,7 @@ from evidence_rules import paths
 from evidence_rules.events import AssistantMessage, Edit, Event, Omitted, Other, ToolCall, ToolResult, UserMessage
 from evidence_rules.facts.calls import Step
 from evidence_rules.facts.files import Workspace
-from evidence_rules.facts.intent import Context
+from evidence_rules.facts.intent import Context, Texts
 from evidence_rules.facts.model import Check, Fact, Hidden, Refusal, Run, Write
 from evidence_rules.facts.toolbox import Toolbox
 
@@ -57,7 +57,7 @@ class History:
         self._open: list[Step] = []  # calls without an id that await a result
         self._ambiguous = False
         self._has_acted = False  # once it has, the project's root stays as it is
-        self._texts: dict[str, list[tuple[int, str]]] = {}
+        self.texts = Texts()
         self._oldest_read: int | None = None  # the first turn that is in the index
         self._due: dict[Step, None] = {}
         self._postponed: list[Step] = []  # in order; they change nothing, and their results are not yet read
@@ -98,7 +98,7 @@ class History:
             self._revisit(parent)
         action = call.action
         if isinstance(action, Edit) and action.kind == "create" and action.new:
-            self._texts.setdefault(paths.resolve(action.path, cwd), []).append((self.now, action.new))
+            self.texts.add(paths.resolve(action.path, cwd), self.now, action.new)
         if not isinstance(action, Other):
             self._has_acted = True
             self._add(step)
@@ -190,7 +190,7 @@ class History:
             self._analyse(step.reads, index, postpone)
 
     def _read(self, step: Step, turn: Turn) -> None:
-        turn.context = turn.context or Context(self.workspace, self.toolbox, self._text_before)
+        turn.context = turn.context or Context(self.workspace, self.toolbox, self.texts)
         step.read(turn.context, turn.logs)
         if turn.logs:
             sources = (turn.logs.get(path) for path in step.files_read())
@@ -224,9 +224,6 @@ class History:
                 group[file.location] = writes = group.pop(file.location, [])  # the latest file goes last
                 lists.append(writes)
         return lists
-
-    def _text_before(self, location: str, position: int) -> str | None:
-        return next((text for at, text in reversed(self._texts.get(location, ())) if at < position), None)
 
 
 def not_an_event(value: object) -> TypeError:

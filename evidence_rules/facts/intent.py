@@ -1,7 +1,5 @@
 """What a command sets out to do, before its result is known, and what the turn so far tells about that."""
 
-from collections.abc import Callable
-
 from evidence_rules import paths
 from evidence_rules.facts.catalogue.filetypes import COMPILED
 from evidence_rules.facts.files import File, Workspace
@@ -25,13 +23,29 @@ class Intent:
         self.writes: list[Write] = []
 
 
+class Texts:
+    """The files that edit tools wrote whole, in any turn, for when one is later run as a script."""
+
+    def __init__(self) -> None:
+        self._versions: dict[str, list[tuple[int, str]]] = {}
+        self.missed = False  # whether a text was ever asked for in vain
+
+    def add(self, location: str, position: int, text: str) -> None:
+        self._versions.setdefault(location, []).append((position, text))
+
+    def before(self, location: str, position: int) -> str | None:
+        text = next((text for at, text in reversed(self._versions.get(location, ())) if at < position), None)
+        self.missed |= text is None
+        return text
+
+
 class Context:
     """What the earlier calls of one turn attempted. Results play no part, so a late one changes nothing here."""
 
-    def __init__(self, workspace: Workspace, toolbox: Toolbox, earlier_text: Callable[[str, int], str | None]) -> None:
+    def __init__(self, workspace: Workspace, toolbox: Toolbox, earlier: Texts) -> None:
         self.workspace = workspace
         self.toolbox = toolbox
-        self._earlier_text = earlier_text
+        self._earlier = earlier
         self._texts: dict[str, str] = {}
         self.written: set[str] = set()
         self.created: set[str] = set()
@@ -64,4 +78,4 @@ class Context:
 
     def text(self, file: File, position: int) -> str | None:
         """The file's content, if it was ever written whole in view of the record."""
-        return self._texts.get(file.location) or self._earlier_text(file.location, position)
+        return self._texts.get(file.location) or self._earlier.before(file.location, position)

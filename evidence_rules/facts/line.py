@@ -11,7 +11,7 @@ from evidence_rules.facts.attribution import Attribution
 from evidence_rules.facts.catalogue import programs
 from evidence_rules.facts.commands import only_reads, recognise
 from evidence_rules.facts.files import Workspace
-from evidence_rules.facts.intent import Context, Intent
+from evidence_rules.facts.intent import Context, Intent, Texts
 from evidence_rules.facts.model import Check, Fact, Refusal, Run
 from evidence_rules.facts.results import Ending
 from evidence_rules.facts.settle import settle_check
@@ -80,7 +80,7 @@ class CommandLine:
 def named_check(command: str, workspace: Workspace, toolbox: Toolbox) -> Check | None:
     """What a command that a message names would check, if it ran."""
     try:
-        line = CommandLine(Shell(command), workspace.root, 0, 0, Context(workspace, toolbox, lambda *_: None))
+        line = CommandLine(Shell(command), workspace.root, 0, 0, Context(workspace, toolbox, Texts()))
     except ShellSyntaxError:
         return None
     checks = [intent.check for intent in line.intents if intent.check and not intent.check.incidental]

@@ -20,19 +20,14 @@ def decide_on_excerpt(gate: Gate, events: Sequence[Event]) -> Decision | None:
     for event in rest:
         history.feed(event)
     decision = session.decide(message)
-    return None if history.ran_out else decision
+    return None if history.ran_out or history.texts.missed else decision
 
 
 class _Recent(History):
-    """These two are the only ways in which a question reaches an earlier turn."""
+    """Apart from the texts of scripts, this is the only way in which a question reaches an earlier turn."""
 
     start, ran_out = 0, False
 
     def newest_first(self, key: object, after: int = -1) -> Iterator[Any]:
         yield from super().newest_first(key, after)
         self.ran_out |= after < self.start
-
-    def _text_before(self, location: str, position: int) -> str | None:
-        text = super()._text_before(location, position)
-        self.ran_out |= text is None
-        return text
