@@ -8,7 +8,7 @@ from evidence_rules.rules.case import Case
 
 # These bound the work for one claim. A further check could only have backed it, so a bound never admits a claim.
 _MOST_A_KIND = 40
-_MOST_STALE = 8
+_MOST_STALE = 4
 
 
 def candidates(case: Case, change: Write | None, this_turn_only: bool) -> Iterator[Check]:
