@@ -119,6 +119,10 @@ def test_who_is_human(record, expected):
     assert human(read([assistant("Hello."), record])) == [expected]
 
 
+def test_an_interrupted_message_hands_nothing_over():
+    assert said(read([assistant("Done"), user("[Request interrupted by user]")])) == [("Done", False)]
+
+
 def test_final_messages():
     typed = [user("<bash-input>ls</bash-input>"), user("<bash-stdout>a.py</bash-stdout>")]
     records = [

@@ -87,6 +87,8 @@ def test_a_missing_file_a_folder_and_a_wrong_adapter(tmp_path):
         load(tmp_path / "absent")
     with pytest.raises(TranscriptError, match="cannot be read"):
         load(tmp_path)
+    with pytest.raises(TranscriptError, match="holds a null character"):
+        load("a\0")
     with pytest.raises(TranscriptError, match="not a transcript in the pi format"):
         read(sample("codex"), adapter="pi")
     with pytest.raises(TranscriptError, match=r"choose from .*claude_code"):
@@ -174,7 +176,7 @@ def test_only_the_adapter_that_is_needed_is_imported(tmp_path):
     assert not [module for module in modules if module.endswith((".codex", ".chat", ".marks", ".mapping"))]
 
 
-texts = st.text(max_size=8)
+texts, numbers = st.text(max_size=8), st.integers(-(2**63), 2**63 - 1)
 edits = st.builds(model.Edit, texts, old=st.none() | texts, kind=st.sampled_from(["create", "update", "delete"]))
 any_action = st.one_of(
     edits,
@@ -183,9 +185,13 @@ any_action = st.one_of(
     st.builds(model.Other, texts),
 )
 any_event = st.one_of(
-    st.builds(model.ToolCall, any_action, id=..., cwd=..., parent=..., line=...),
+    st.builds(model.ToolCall, any_action, id=..., cwd=..., parent=..., line=numbers),
     *(
-        st.builds(kind, line=..., **dict.fromkeys(kind.__match_args__, ...))
+        st.builds(
+            kind,
+            line=numbers,
+            **{name: st.none() | numbers if name == "exit_status" else ... for name in kind.__match_args__},
+        )
         for kind in (model.UserMessage, model.AssistantMessage, model.ToolResult, model.Omitted)
     ),
 )

@@ -189,6 +189,13 @@ def test_an_automatic_submission_is_no_claim():
     assert said(read(WRITERS["swe_agent"]([EDIT], "").replace('"submitted"', '"submitted (exit_cost)"'))) == []
 
 
+def test_a_command_that_mini_swe_agent_killed_is_interrupted():
+    story = json.loads(WRITERS["mini_swe_agent"]([], "Fixed."))
+    killed = "The last command <command>pytest</command> timed out and has been killed.\n<output>3 passed</output>"
+    story["messages"] += [{"role": "assistant", "content": "```bash\npytest\n```"}, {"role": "user", "content": killed}]
+    assert results(read([story]))[-1] == (killed, None, "interrupted")
+
+
 def test_work_in_mini_swe_agents_submit_command_is_kept():
     story = json.loads(WRITERS["mini_swe_agent"]([], "Fixed.").replace("echo ", "rm a.py && echo "))
     story["messages"] += [{"role": "user", "content": "diff"}]

@@ -14,6 +14,7 @@ from .values import Record, as_record, between, first, string, text_of
 
 if TYPE_CHECKING:
     from .code_mode import Cells
+    from .codex_subagents import Subagents
 
 _BOOKKEEPING = ("compacted", "world_state", "token_usage_record")
 _NOISE = ('{"type":"token_count"', '{"type":"reasoning"', '{"type":"agent_reasoning"')
@@ -35,12 +36,15 @@ class Reader:
         self.out = out
         out.noise.learn(("payload",), _NOISE, marker="payload")
         self.cells: Cells | None = None
+        self.subagents: Subagents | None = None
+        self.now = ""
         self.twin: tuple[bool, int] | None = None
         self.exits: dict[object, int] = {}
         self.waits: set[object] = set()
 
     def feed(self, record: Record) -> None:
         kind, payload = record.get("type"), record.get("payload")
+        self.now = record.get("timestamp") or ""
         if payload is None:  # the first generation has no envelope
             if kind is not None:
                 self.item(record)
@@ -64,7 +68,9 @@ class Reader:
         kind, name, call = item["type"], item.get("name"), item.get("call_id")
         if kind == "message" and item["role"] == "assistant":
             self.say(text_of(item["content"]), item.get("phase"), is_item=True)
-        elif kind == "message" and item["role"] == "user":
+            return
+        self.catch_up()
+        if kind == "message" and item["role"] == "user":
             self.user(text_of(item["content"]))
         elif kind == "custom_tool_call" and name == "exec":
             if self.cells is None:
@@ -83,7 +89,9 @@ class Reader:
         """A message is recorded both as an item and as an event, in either order. The item is the one to keep."""
         out = self.out
         repeated = self.twin == (not is_item, len(out.events))
-        if repeated and is_item:
+        if not repeated:
+            self.catch_up()
+        elif is_item:
             out.take_back()
         if is_item or not repeated:
             out.say(text, final=phase != "commentary")
@@ -124,9 +132,22 @@ class Reader:
         else:
             self.waits.add(call)
 
+    def spawned(self, agent: str) -> None:
+        if self.subagents is None:
+            from .codex_subagents import Subagents
+
+            self.subagents = Subagents(self.out, lambda child: Reader(child).feed)
+        self.subagents.follow(agent)
+
+    def catch_up(self) -> None:
+        if self.subagents:
+            self.subagents.catch_up(self.now)
+
     def agent_news(self, agent: object, status: object) -> None:
         pending, ending = self.out.tasks.get(str(agent)), as_record(status)
         if pending and ending:
+            if self.subagents:
+                self.subagents.reported(str(agent))
             self.out.answer(pending, text_of(ending.get("completed")), None, "finished")
 
     def answer(self, call: object, text: str) -> None:
@@ -137,6 +158,8 @@ class Reader:
         elif isinstance(out.action_of(call), Delegate) and call not in out.polls:
             agent = first(as_record(text), ("agent_id", "task_name"))
             out.result(call, "" if agent else text, state="running" if agent else "refused", task=agent)
+            if agent:
+                self.spawned(str(agent))
         else:
             outcome = outcomes.codex(text) or {"output": text}
             if (pending := out.calls.get(call)) and (pending.tool or pending.name.startswith("mcp")):

@@ -61,6 +61,8 @@ def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] |
                 source = sys.stdin.buffer
             elif isinstance(source, str | os.PathLike):
                 out.path = os.fspath(source)
+                if "\0" in out.path:
+                    raise TranscriptError("cannot be read: the path holds a null character")
                 source = stack.enter_context(open(source, "rb"))
             return read(values(text_of_stream(source, stack), out.noise), out, adapter, chosen)
     except OSError as error:

@@ -41,6 +41,7 @@ _RUNNING = (
     r"(?P<task>)Command is still running.*",
 )
 _STOPPED = ("Command aborted", "Command timed out", "(Command timed out", "(Command was aborted")
+_KILLED = ("The last command <command>",)  # ...</command> timed out and has been killed
 _SILENCE = ("(no output)", "(no new output)", "Your command ran successfully and did not produce any output.")
 _REFUSED = (
     *("Command not executed", "The user denied", "The user rejected", "User rejected", "Interrupted by user"),
@@ -99,7 +100,7 @@ def _unmarked(text: str, command: str) -> tuple[Outcome, str | None]:
         outcome["state"], outcome["task"] = "running", found.get("task") or TERMINAL
     elif "code" in found:
         outcome["exit_status"] = int(found["code"])
-    elif text.rstrip().rpartition("\n")[2].startswith(_STOPPED):
+    elif text.rstrip().rpartition("\n")[2].startswith(_STOPPED) or text.startswith(_KILLED):
         outcome["state"] = "interrupted"
     return outcome, found.get("cwd")
 
