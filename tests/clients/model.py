@@ -1,6 +1,6 @@
 """A scripted model on loopback, speaking the streaming protocols of Anthropic, OpenAI and Google.
 
-A step is the text that the model says, or a tool's name and its arguments.
+A step is the text that the model says, or a tool's name and its arguments, or a function from the request to either.
 """
 
 import json
@@ -33,7 +33,9 @@ def openai(step, number):
     elif isinstance(step[1], str):
         item = {"type": "custom_tool_call", "call_id": f"call_{number}", "name": step[0], "input": step[1]}
     else:
-        item = {"type": "function_call", "call_id": f"call_{number}", "name": step[0], "arguments": json.dumps(step[1])}
+        namespace, _, name = step[0].rpartition(".")
+        item = {"type": "function_call", "call_id": f"call_{number}", "name": name, "arguments": json.dumps(step[1])}
+        item |= {"namespace": namespace} if namespace else {}
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
         {"type": "response.output_item.done", "item": item},
@@ -76,7 +78,8 @@ class Handler(BaseHTTPRequestHandler):
         if not protocol or not model.steps:
             self.send_error(400, "the script has no answer to this")
             return
-        events = protocol(model.steps.pop(0), len(model.requests))
+        step = model.steps.pop(0)
+        events = protocol(step(body.decode()) if callable(step) else step, len(model.requests))
         named = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
         stream = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(named, events, strict=True))
         self.send_response(200)

@@ -1,6 +1,7 @@
 """The hook inside the real clients. `.ci/clients` installs them and runs these tests."""
 
 import os
+import re
 import threading
 from pathlib import Path
 
@@ -71,6 +72,25 @@ def test_a_subagent_is_gated_and_its_check_counts_for_its_parent(client):
     client.play(client.delegate("Fix calc.py"), *subagent, "Done, the tests pass.")
     assert client.decisions == [BLOCKED, ALLOWED, ALLOWED]
     assert [bool(receipt["agent"]) for receipt in client.receipts] == [True, True, False]
+
+
+@pytest.mark.parametrize("bare", [Codex], indirect=True)
+@pytest.mark.parametrize("fork", [False, True])
+def test_a_codex_subagents_check_counts_for_its_parent(client, fork):
+    task = "Make TWO two"
+    subagent = [client.write("calc.py", "TWO = 2\n"), client.run(CHECK), "Changed it."]
+    parent = [("multi_agent_v1.spawn_agent", {"message": task, "fork_context": fork}), None, "Done, the tests pass."]
+
+    def either(request):  # the two run side by side, so the order of their requests is not fixed
+        if f'"text":"{task}"' in request:
+            return subagent.pop(0)
+        return parent.pop(0) or (
+            "multi_agent_v1.wait_agent",
+            {"targets": re.findall(r"agent_id\W+([\w-]{36})", request)},
+        )
+
+    client.play(*[either] * 6)
+    assert client.decisions == [ALLOWED]
 
 
 @only_claude
