@@ -8,6 +8,7 @@ import pytest
 from evidence_rules import Gate
 from evidence_rules_adapters import load
 from evidence_rules_adapters.harnesses import evidence, respond
+from tests.transcripts.formats import lines
 
 
 @pytest.fixture(autouse=True)
@@ -97,6 +98,28 @@ def test_work_from_long_before_may_end_in_this_turn(claude, stop, by_notice):
     notice = "<task-notification><task-id>t1</task-id><status>completed</status></task-notification>"
     claude.record("user", notice if by_notice else [launched | {"content": "3 passed in 0.1s"}])
     assert stop("Hello.") == ("not_a_claim", False)
+
+
+def test_a_subagent_from_long_before_may_still_be_at_work(claude, stop, project):
+    claude.record("assistant", [{"type": "tool_use", "id": "a", "name": "Agent", "input": {"prompt": "Tidy up."}}])
+    claude.record("user", [{"type": "tool_result", "tool_use_id": "a", "content": "Async agent launched. agentId: 7"}])
+    long_pause(claude)
+    claude.edit()
+    claude.run()
+    write = {"type": "tool_use", "id": "w", "name": "Write", "input": {"file_path": f"{project}/a.py", "content": "1"}}
+    written = {"type": "tool_result", "tool_use_id": "w", "content": "ok"}
+    now = json.loads(claude.path.read_text().splitlines()[-1])["timestamp"].replace("Z", "5Z")
+    own_file = claude.path.with_suffix("") / "subagents/agent-7.jsonl"
+    own_file.parent.mkdir(parents=True)
+    own_file.write_text(
+        lines(
+            [
+                {"type": role, "timestamp": now, "message": {"content": [block]}}
+                for role, block in (("assistant", write), ("user", written))
+            ]
+        )
+    )
+    assert stop("All tests pass.") == ("unbacked", False)
 
 
 @pytest.mark.parametrize("repeated", [slice(-6, None), slice(-2, None)], ids=["a prompt and more", "a check"])

@@ -1,5 +1,6 @@
 import pytest
 
+from evidence_rules import Gate
 from evidence_rules.events import Delegate, Edit, Other, Shell, ToolCall, ToolResult, View
 from evidence_rules_adapters import load
 from tests.transcripts.formats import lines, text
@@ -190,6 +191,32 @@ def test_an_async_subagent_runs_until_it_reports_and_again_when_resumed():
     transcript = read([AGENT, launch, user(notice("7", "done")), *resume, user(notice("7", "done"))])
     states = [(event.call_id, event.state) for event in only(ToolResult, transcript)]
     assert states == [("a", "running"), ("a", "finished"), ("m", "running"), ("m", "finished")]
+
+
+def at(second, *records):
+    return [record | {"timestamp": f"2026-01-01T00:00:{second:02}Z"} for record in records]
+
+
+CHANGE = call("Bash", {"command": "echo 1 > a.py"}, "e"), result("", "e")
+PASS = call("Bash", {"command": "pytest"}, "t"), result("3 passed in 0.1s", "t")
+
+
+@pytest.mark.parametrize(
+    ("own", "subagents", "verdict"),
+    [
+        (at(10, *CHANGE), at(5, *PASS), "unbacked"),
+        (at(10, *CHANGE), at(20, *PASS), "backed"),
+        (at(10, *PASS), at(5, *CHANGE), "backed"),
+        (at(10, *PASS), at(20, *CHANGE), "unbacked"),
+    ],
+)
+def test_a_background_subagents_calls_count_at_the_time_they_were_made(own, subagents, verdict, tmp_path):
+    launch = result("Async agent launched", "a", toolUseResult={"status": "async_launched", "agentId": "7"})
+    ending = at(30, user(notice("7", "done")), assistant("All tests pass."))
+    (tmp_path / "s/subagents").mkdir(parents=True)
+    (tmp_path / "s/subagents/agent-7.jsonl").write_text(lines(subagents))
+    (tmp_path / "s.jsonl").write_text(lines([*at(1, AGENT, launch), *own, *ending]))
+    assert Gate().check(load(tmp_path / "s.jsonl")).verdict == verdict
 
 
 def test_a_stream_nests_subagents_and_ends_tasks():

@@ -1,10 +1,12 @@
 """Claude Code's session files, read in file order: following `parentUuid` would lose parallel calls."""
 
+from functools import partial
+
 from evidence_rules.events import Delegate, Shell
 
 from . import outcomes
 from .calls import Pending, State
-from .claude_files import subagent_records, whole_output
+from .claude_files import Background, subagent_records, whole_output
 from .outcomes import Outcome
 from .recorder import Recorder
 from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, string, text_of
@@ -42,6 +44,7 @@ class Reader:
         self.threads: dict[str, str] = {}  # an inline subagent's latest records -> the same
         self.child_calls: dict[str, int] = {}
         self.agents: dict[str, str] = {}  # a delegating call -> its subagent's id
+        self.background = Background()
         self.output_paths: dict[str | None, str] = {}
         self.typed_command: object = None
 
@@ -49,6 +52,8 @@ class Reader:
         kind = record.get("type")
         if kind == "assistant" or kind == "user":
             self.now, self.version = record.get("timestamp") or "", record.get("version") or self.version
+            if self.background and not self.adds_words(record["message"]):
+                self.catch_up()
             self.conversation(record, self.inline_parent(record))
         elif kind == "progress":
             nested = record["data"].get("message")
@@ -65,6 +70,17 @@ class Reader:
                 )
         elif kind not in _BOOKKEEPING:
             self.out.unknown(kind, record)
+
+    def adds_words(self, message: Record) -> bool:
+        """Whether this is a further part of what the agent just said, which nothing may come between."""
+        return self.out.is_saying(message.get("id")) and bool(text_of(message["content"]))
+
+    def catch_up(self) -> None:
+        """Background subagents work beside their parent, so the time of each call decides what it makes stale."""
+        cwd = self.out.cwd
+        for parent, record in self.background.until(self.now):
+            self.out.read(record, partial(self.child_record, parent))
+        self.out.cwd = cwd
 
     def delegate_id(self, id: object) -> str:
         pending = self.out.calls.get(id)
@@ -155,6 +171,7 @@ class Reader:
             out.carry_on()
             out.tasks[resumed] = out.start([earlier], call, parent=parent)
             self.agents[self.delegate_id(call)] = resumed
+            self.background.follow(self.delegate_id(call), subagent_records(out.path, resumed))
             out.result(call, state="running")
             out.ignore(call)
             return
@@ -209,6 +226,8 @@ class Reader:
         if status != "completed":
             task = agent or details.get("name") or details.get("taskId") or _word_after("name: ", text)
             self.out.result(call, state="running", task=task)
+            if agent:
+                self.background.follow(parent, subagent_records(self.out.path, str(agent)))
             return
         if details.get("totalToolUseCount") == 0:
             self.child_calls.setdefault(parent, 0)
@@ -218,9 +237,12 @@ class Reader:
     def add_children(self, pending: Pending, expected: int = 0) -> None:
         """Before a subagent's report, add the calls from its own file, and say if it made none or some are missing."""
         parent, cwd = pending.id or "", self.out.cwd
-        if agent := self.agents.get(parent):
+        if parent in self.background:
+            self.catch_up()
+            self.background.pop(parent, None)
+        elif agent := self.agents.get(parent):
             for record in subagent_records(self.out.path, agent):
-                self.out.read(record, lambda record: self.child_record(record, parent))
+                self.out.read(record, partial(self.child_record, parent))
             self.out.cwd = cwd
         recorded = self.child_calls.get(parent)
         if recorded == 0 and not expected:
@@ -228,7 +250,7 @@ class Reader:
         elif recorded and recorded < expected:
             self.out.omit("some of a subagent's calls are not recorded")
 
-    def child_record(self, record: Record, parent: str) -> None:
+    def child_record(self, parent: str, record: Record) -> None:
         # A subagent that is resumed later goes on in the same file.
         if record.get("type") in ("assistant", "user") and (not self.now or record.get("timestamp", "") <= self.now):
             self.conversation(record, parent)

@@ -1,7 +1,8 @@
 """What Claude Code keeps in a folder beside a session's transcript: subagents' records and large outputs."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 
 from .outcomes import Outcome
 from .source import values
@@ -12,6 +13,35 @@ def subagent_records(transcript: str | None, agent: str) -> Iterator[object]:
     if path := _beside(transcript, "subagents", f"agent-{agent}.jsonl"):
         with open(path, encoding="utf-8-sig", errors="replace") as text:
             yield from (value for _, value in values(text))
+
+
+class Background(dict[str, list[tuple[str, object]]]):
+    """The records of running subagents that are still to be read, the earliest last, by the call that started each."""
+
+    def follow(self, parent: str, records: Iterable[object]) -> None:
+        timed = [(str(record.get("timestamp", "")) if isinstance(record, dict) else "", record) for record in records]
+        if timed:
+            self[parent] = timed[::-1]
+
+    def until(self, now: str) -> Iterator[tuple[str, object]]:
+        while waiting := [(records[-1][0], parent) for parent, records in self.items() if records]:
+            when, parent = min(waiting)
+            if now and when > now:
+                return
+            yield parent, self[parent].pop()[1]
+
+
+def subagents_active_since(transcript: str, since: str) -> set[str]:
+    """The ids of the subagents whose files were written at or after this UTC time."""
+    folder = os.path.join(os.path.splitext(transcript)[0], "subagents")
+    if not os.path.isdir(folder):
+        return set()
+    return {
+        entry.name.removeprefix("agent-").removesuffix(".jsonl")
+        for entry in os.scandir(folder)
+        if entry.name.endswith(".jsonl")
+        and time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(entry.stat().st_mtime)) >= since[:19]
+    }
 
 
 def whole_output(transcript: str | None, outcome: Outcome, details: Record) -> Outcome:

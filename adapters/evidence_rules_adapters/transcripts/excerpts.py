@@ -13,6 +13,7 @@ from evidence_rules.events import Event, Omitted, Other, ToolCall, UserMessage
 
 from . import claude_code
 from .calls import Pending
+from .claude_files import subagents_active_since
 from .loading import feed_all, read
 from .recorder import Recorder
 from .source import values
@@ -120,7 +121,8 @@ def _events_from(path: str, start: int, line: int, since: str, tools: "Iterable[
     unpaired = any(call.parts and call.result_at is None for call in out.calls.values())
     if reader.looks_back or reader.tasks.missed or unpaired or any(isinstance(event, Omitted) for event in out.events):
         return None
-    return out.events
+    # A subagent that started earlier may still be at work.
+    return None if subagents_active_since(path, since) - set(reader.agents.values()) else out.events
 
 
 class _Tasks(dict[str, Pending]):

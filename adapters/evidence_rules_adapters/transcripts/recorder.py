@@ -95,6 +95,9 @@ class Recorder(Calls):
             self._last_word, self._reply = len(self.events), reply
             self.events.append(AssistantMessage(text, final, line=self.line))
 
+    def is_saying(self, reply: object) -> bool:
+        return reply is not None and reply == self._reply and self._last_word is not None
+
     def take_back(self) -> str:
         """Remove the agent's message if it is the latest event, and give its text."""
         if self._last_word != len(self.events) - 1 or not isinstance(last := self.events[-1], AssistantMessage):
