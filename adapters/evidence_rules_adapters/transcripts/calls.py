@@ -1,8 +1,8 @@
 """Pair results with calls, through repeated ids, polls and background work."""
 
 import re
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from attrs import evolve
 
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .mapping import Tool
 
 State = Literal["finished", "failed", "refused", "interrupted", "running"]
+_Work = TypeVar("_Work")
 
 _LOGS = (".log", ".out", ".output", ".txt")
 _REPORT_HEAD, _SEEN, _EARLY = 2_000, 200_000, 100
@@ -38,6 +39,25 @@ class Pending:
     @property
     def running(self) -> bool:
         return self.result_at is not None and not self.ended
+
+
+class Background(dict[str, list[tuple[str, _Work]]]):
+    """Each subagent's timed work that is not merged yet, the earliest last.
+
+    Subagents run beside their parent, so the time of each call decides what it makes stale.
+    """
+
+    def follow(self, subagent: str, work: Iterable[tuple[str, _Work]]) -> None:
+        if timed := list(work):
+            self[subagent] = timed[::-1]
+
+    def until(self, now: str | None) -> Iterator[tuple[str, _Work]]:
+        """Take all subagents' work up to `now`, or all of it, in the order in which it was done."""
+        while waiting := [(work[-1][0], subagent) for subagent, work in self.items() if work]:
+            when, subagent = min(waiting)
+            if now is not None and when > now:
+                return
+            yield subagent, self[subagent].pop()[1]
 
 
 class Calls:

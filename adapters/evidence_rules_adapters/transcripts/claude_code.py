@@ -1,12 +1,13 @@
 """Claude Code's session files, read in file order: following `parentUuid` would lose parallel calls."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from evidence_rules.events import Delegate, Shell
 
 from . import outcomes
-from .calls import Pending, State
-from .claude_files import Background, subagent_records, whole_output
+from .calls import Background, Pending, State
+from .claude_files import subagent_records, whole_output
 from .outcomes import Outcome
 from .recorder import Recorder
 from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, string, text_of
@@ -44,7 +45,7 @@ class Reader:
         self.threads: dict[str, str] = {}  # an inline subagent's latest records -> the same
         self.child_calls: dict[str, int] = {}
         self.agents: dict[str, str] = {}  # a delegating call -> its subagent's id
-        self.background = Background()
+        self.background: Background[object] = Background()  # by the call that started each
         self.output_paths: dict[str | None, str] = {}
         self.typed_command: object = None
 
@@ -76,9 +77,11 @@ class Reader:
         return self.out.is_saying(message.get("id")) and bool(text_of(message["content"]))
 
     def catch_up(self) -> None:
-        """Background subagents work beside their parent, so the time of each call decides what it makes stale."""
+        self.read_children(self.background.until(self.now or None))
+
+    def read_children(self, records: Iterable[tuple[str, object]]) -> None:
         cwd = self.out.cwd
-        for parent, record in self.background.until(self.now):
+        for parent, record in records:
             self.out.read(record, partial(self.child_record, parent))
         self.out.cwd = cwd
 
@@ -236,14 +239,12 @@ class Reader:
 
     def add_children(self, pending: Pending, expected: int = 0) -> None:
         """Before a subagent's report, add the calls from its own file, and say if it made none or some are missing."""
-        parent, cwd = pending.id or "", self.out.cwd
+        parent = pending.id or ""
         if parent in self.background:
             self.catch_up()
             self.background.pop(parent, None)
         elif agent := self.agents.get(parent):
-            for record in subagent_records(self.out.path, agent):
-                self.out.read(record, partial(self.child_record, parent))
-            self.out.cwd = cwd
+            self.read_children((parent, record) for _, record in subagent_records(self.out.path, agent))
         recorded = self.child_calls.get(parent)
         if recorded == 0 and not expected:
             self.out.no_calls(parent)

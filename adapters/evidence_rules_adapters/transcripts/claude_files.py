@@ -2,33 +2,18 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from .outcomes import Outcome
-from .source import values
+from .source import values_in
 from .values import Record
 
 
-def subagent_records(transcript: str | None, agent: str) -> Iterator[object]:
+def subagent_records(transcript: str | None, agent: str) -> Iterator[tuple[str, object]]:
+    """Each record, with its time."""
     if path := _beside(transcript, "subagents", f"agent-{agent}.jsonl"):
-        with open(path, encoding="utf-8-sig", errors="replace") as text:
-            yield from (value for _, value in values(text))
-
-
-class Background(dict[str, list[tuple[str, object]]]):
-    """The records of running subagents that are still to be read, the earliest last, by the call that started each."""
-
-    def follow(self, parent: str, records: Iterable[object]) -> None:
-        timed = [(str(record.get("timestamp", "")) if isinstance(record, dict) else "", record) for record in records]
-        if timed:
-            self[parent] = timed[::-1]
-
-    def until(self, now: str) -> Iterator[tuple[str, object]]:
-        while waiting := [(records[-1][0], parent) for parent, records in self.items() if records]:
-            when, parent = min(waiting)
-            if now and when > now:
-                return
-            yield parent, self[parent].pop()[1]
+        for record in values_in(path):
+            yield str(record.get("timestamp", "")) if isinstance(record, dict) else "", record
 
 
 def subagents_active_since(transcript: str, since: str) -> set[str]:

@@ -3,16 +3,15 @@
 import glob
 import os
 import re
-from collections import deque
 from collections.abc import Callable, Iterator
 
 from attrs import evolve
 
 from evidence_rules.events import Event, Omitted, ToolCall, ToolResult
 
-from .calls import Pending
+from .calls import Background, Pending
 from .recorder import Recorder
-from .source import Broken, values
+from .source import Broken, values_in
 from .values import Record, as_record
 
 _THREAD_ID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -26,20 +25,17 @@ NewReader = Callable[[Recorder], Callable[[Record], None]]
 class Subagents:
     def __init__(self, out: Recorder, new_reader: NewReader) -> None:
         self._out, self._new_reader = out, new_reader
-        self._unmerged: dict[str, deque[tuple[str, Event]]] = {}
+        self._unmerged: Background[Event] = Background()
         self._with_calls: set[Pending] = set()
 
     def follow(self, agent: str) -> None:
         if agent not in self._unmerged and self._out.path and (path := _rollout_of(agent, self._out.path)):
-            self._unmerged[agent] = deque(self._work_in(path, agent))
+            self._unmerged[agent] = []  # its file is there, even if it made no calls
+            self._unmerged.follow(agent, self._work_in(path, agent))
 
     def catch_up(self, now: str) -> None:
-        """Add what the subagents had done by `now`. They run beside their parent, so order decides what is stale."""
-        out, due = self._out, []
-        for agent, work in self._unmerged.items():
-            while work and work[0][0] <= now:
-                due.append((*work.popleft(), agent))
-        for _, event, agent in sorted(due, key=lambda entry: entry[0]):
+        out = self._out
+        for agent, event in self._unmerged.until(now):
             if isinstance(event, ToolCall):
                 self._with_calls.add(out.tasks[agent])
                 event = evolve(event, id=f"{agent}/{event.id}", parent=out.tasks[agent].id)
@@ -87,12 +83,11 @@ def _rollout_of(agent: str, parent: str) -> str | None:
 def _own_records(path: str, agent: str) -> Iterator[object]:
     """A fork opens with a copy of its parent's history, which lasts until the first turn that is newer than itself."""
     copied = False
-    with open(path, encoding="utf-8-sig", errors="replace") as text:
-        for _, record in values(text):
-            payload = as_record(record.get("payload")) if isinstance(record, dict) else {}
-            if payload.get("id") == agent and payload.get("forked_from_id"):
-                copied = True
-            elif copied and payload.get("type") in _TURN_STARTS:
-                copied = str(payload.get("turn_id", ""))[:_TIME_IN_ID] < agent[:_TIME_IN_ID]
-            if not copied:
-                yield record
+    for record in values_in(path):
+        payload = as_record(record.get("payload")) if isinstance(record, dict) else {}
+        if payload.get("id") == agent and payload.get("forked_from_id"):
+            copied = True
+        elif copied and payload.get("type") in _TURN_STARTS:
+            copied = str(payload.get("turn_id", ""))[:_TIME_IN_ID] < agent[:_TIME_IN_ID]
+        if not copied:
+            yield record

@@ -44,6 +44,7 @@ def excerpts(path: str, size: int, tools: "Iterable[Tool]" = (), from_line: int 
             if anchor is None:
                 if (anchor := _first_call(path, tools)) is None:
                     return
+                # `replace` finds a byte several times as fast as `count` does.
                 newlines = sum(len(block) - len(block.replace(b"\n", b"")) for block in _blocks(file, size))
             line = newlines - back + 1
             if start > wanted or 0 < from_line < line:

@@ -58,14 +58,14 @@ _STATUS_KEYS = ("exit_code", "exitCode", "returncode", "return_code", "exit_stat
 def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Outcome, str | None]:
     """What a result's text says of this action, and the shell's directory afterwards if it gives that."""
     text = text.removeprefix("OBSERVATION:\n")
-    body = as_record(text)
     if text.startswith(_REFUSED):
         return {"output": text, "state": "refused"}, None
+    if not isinstance(action, Shell | Edit | tuple):
+        return {"output": text, "state": "failed" if failed else "finished", "cut": is_cut(text)}, None
+    body = as_record(text)
     if isinstance(action, Edit | tuple):
         failed = failed or text.lstrip()[:40].lower().startswith(_EDIT_ERRORS) or bool(body.get("error"))
         return {"state": "refused" if failed or body.get("success") is False else "finished"}, None
-    if not isinstance(action, Shell):
-        return {"output": text, "state": "failed" if failed else "finished", "cut": is_cut(text)}, None
     if (code := integer(first(body, _STATUS_KEYS))) is not None:
         output = "\n".join(filter(None, (text_of(body.get(key)) for key in ("output", "stdout", "stderr"))))
         outcome: Outcome | None = {"output": output, "exit_status": code, "cut": is_cut(output)}

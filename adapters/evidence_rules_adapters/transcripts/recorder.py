@@ -88,7 +88,7 @@ class Recorder(Calls):
     def say(self, text: str, *, final: bool = True, reply: object = None, joint: str = "\n\n") -> None:
         """The agent's words, `final` until it does something more. Adjacent parts of one `reply` are joined."""
         text = string(text)
-        if reply is not None and reply == self._reply and (earlier := self.take_back()):
+        if self.is_saying(reply) and (earlier := self.take_back()):
             text = earlier + joint + text
         if text.strip():
             self.carry_on()
