@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from attrs import frozen
 
 from evidence_rules.evaluation.intervals import Rate, fewest_in, most_in
-from evidence_rules.evaluation.labels import EvaluationError, Label, Row
+from evidence_rules.evaluation.labels import EvaluationError, Label, Row, Stratum
 from evidence_rules.evaluation.measures import Measure
 
 RISK = 0.05
@@ -21,14 +21,14 @@ class Population:
     @classmethod
     def behind(cls, rows: Sequence[Row]) -> "Population | None":
         """None unless the rows come from a sample. Earlier labels of the sample's group stand for themselves."""
-        drawn = {row.label.stratum: list[Row]() for row in rows if row.label.stratum}
+        drawn: dict[Stratum, list[Row]] = {}
+        for row in rows:
+            if row.label.stratum:
+                drawn.setdefault(row.label.stratum, []).append(row)
         if not drawn:
             return None
         groups = {row.label.group for row in rows if row.label.stratum}
         earlier = tuple(row for row in rows if not row.label.stratum and row.label.group in groups)
-        for row in rows:
-            if row.label.stratum:
-                drawn[row.label.stratum].append(row)
         strata = [(stratum.size, tuple(members)) for stratum, members in drawn.items()]
         unseen = next(iter(drawn)).population - sum(stratum.size for stratum in drawn)
         return cls((*strata, (len(earlier), earlier)), unseen)
