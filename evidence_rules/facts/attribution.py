@@ -23,7 +23,8 @@ class Attribution:
         output = plain_text(result.output) if result else ""
         self._divide_output(output)
         if logged:
-            self.outputs |= {command: f"{self.outputs.get(command, '')}\n{plain_text(logged)}" for command in checkers}
+            log = plain_text(logged)
+            self.outputs |= {command: f"{self.outputs.get(command, '')}\n{log}" for command in checkers}
         self._divide_summaries()
         self._sharing = Counter(self.outputs.get(command) for command in checkers if self._is_check(command))
         statuses = self._printed_statuses(output)

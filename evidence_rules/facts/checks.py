@@ -82,10 +82,10 @@ def _scope(intent: Intent, context: Context, arguments: Arguments, selection: li
         return script.project if script.matters else workspace.root
     package = arguments.value(programs.PACKAGE_OPTIONS) if arguments.program != "pytest" else None
     if package and sum(word.partition("=")[0] in programs.PACKAGE_OPTIONS for word in arguments.argv) == 1:
-        for name in (paths.name(package).lower(), *name_words(package)[-1:]):
-            if context.projects.get(name, workspace.root) != workspace.root:
-                return context.projects[name]
         name = paths.name(package).lower()
+        for guess in (name, *name_words(package)[-1:]):
+            if context.projects.get(guess, workspace.root) != workspace.root:
+                return context.projects[guess]
         if name in programs.FOLDER_NAMED and workspace.root not in context.projects.values():
             return next((paths.resolve(f"../{name}", place) for place in context.projects.values()), cwd)
     projects = {workspace.project(place) for place in arguments.locations(selection)}

@@ -90,7 +90,7 @@ def add_writer(intent: Intent, context: Context, writer: Writer, arguments: Argu
         "operands": operands,
         "first": operands[:1],
         "last": operands[-1:],
-        "rest": operands if arguments.has(_SCRIPT_OPTIONS) and arguments.value(_SCRIPT_OPTIONS) else operands[1:],
+        "rest": operands if arguments.value(_SCRIPT_OPTIONS) else operands[1:],
         "paths": [word for word in operands if paths.suffix(word) and looks_like_path(word)] or ["."],
     }.get(writer.writes, [writer.writes])
     undoes = _track_stash(intent, context, operands) if writer.command == "git stash" else None
