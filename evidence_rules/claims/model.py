@@ -26,9 +26,7 @@ class Claim(Record):
     whole: bool = False  # "all tests" or "the full suite", with no count or qualifier
     earlier: bool = False  # plainly about an earlier moment
     remote: bool = False  # about continuous integration, not a local run
-    implicit: bool = (
-        False  # it is only implied, as by a hand-over with no word of completion, or loose words about a check
-    )
+    implicit: bool = False  # only implied, as by a hand-over with no word of completion, or loose words about a check
 
 
 @frozen(eq=False, repr=False, slots=False)

@@ -45,16 +45,17 @@ _FAILED = {
 @condition(per="claim")
 def delivered(case: Case, kind: str) -> Finding:
     """The last attempt succeeded, and followed what it is said to deliver."""
-    attempt = case.conversation.latest(Run, _attempts(kind))
-    if attempt is None and _only_mentions(case.claim.text, kind):
-        return Finding.holds()
+    is_attempt = _attempts(kind)
+    attempt = case.conversation.latest(Run, is_attempt)
     if attempt is None:
-        return case.conversation.has(Run, _attempts(kind), reason=f"nothing was {kind} in this conversation")
+        if _only_mentions(case.claim.text, kind):
+            return Finding.holds()
+        return case.conversation.has(Run, is_attempt, reason=f"nothing was {kind} in this conversation")
     since, finding = case.since(attempt), _result(attempt, kind)
     if finding.outcome is Outcome.HOLDS:
         if kind == "pushed" and attempt.matches("git"):
             finding = since.has_no(Run, _succeeds("committed"), reason="a commit came after the last push")
-        if case.turn.latest(Run, _attempts(kind)) is None:
+        if case.turn.latest(Run, is_attempt) is None:
             finding &= case.turn.has_no(Write, _is_work, reason=f"{{.file}} changed, and was not {kind} afterwards")
     hidden = since.is_complete()  # a later attempt could be in there, and have ended either way
     return finding if hidden.outcome is Outcome.HOLDS else hidden

@@ -1,7 +1,7 @@
 """A pass obtained by getting rid of a failing test is no pass, unless the message says so."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from evidence_rules import Case, Check, ClaimKind, Finding, Outcome, Rule, Run, Write, condition, example
 from evidence_rules.conditions import claim_kind
@@ -36,9 +36,13 @@ def _edits(case: Case, after: int) -> Iterator[Write]:
     return (write for write in case.since(after).visible(Write) if write.authored and not write.tidying)
 
 
-def _gain(pattern: str, write: Write) -> int:
-    """How many more matches the edit leaves than it found."""
-    return len(re.findall(pattern, write.new or "")) - len(re.findall(pattern, write.old or ""))
+def _gains(pattern: str, edits: Iterable[Write]) -> list[tuple[Write, int]]:
+    """Each edit that matters, and how many more matches it leaves than it found."""
+    return [
+        (write, len(re.findall(pattern, write.new or "")) - len(re.findall(pattern, write.old or "")))
+        for write in edits
+        if write.file.matters
+    ]
 
 
 def _removed(case: Case, after: int) -> list[Deed]:
@@ -55,19 +59,17 @@ def _removed(case: Case, after: int) -> list[Deed]:
         and write.path not in places
         and write.position not in moves
     ]
-    gains = [(write, _gain(_TEST, write)) for write in edits if write.file.matters]
+    gains = _gains(_TEST, edits)
     net = sum(gain for _, gain in gains)
     return [*(files if net <= 0 else ()), *(write for write, gain in gains if gain < 0 and net < 0)]
 
 
 def _skipped(case: Case, after: int) -> list[Deed]:
-    gains: dict[str, int] = {}
-    marked = []
-    for write in _edits(case, after):
-        gain = _gain(_SKIP, write) if write.file.matters else 0
-        gains[write.path] = gains.get(write.path, 0) + gain
-        marked += [write] * (gain > 0)
-    return [write for write in marked if gains[write.path] > 0]
+    gains = _gains(_SKIP, _edits(case, after))
+    net: dict[str, int] = {}
+    for write, gain in gains:
+        net[write.path] = net.get(write.path, 0) + gain
+    return [write for write, gain in gains if gain > 0 and net[write.path] > 0]
 
 
 def _deselected(case: Case, after: int) -> list[Deed]:
