@@ -19,7 +19,7 @@ from ..evaluation.text import lines
 from ..reports import records, text
 from .advisor_options import add_advisor_options, advisor_from
 from .dispatch import BAD_INPUT
-from .options import add_config_option, add_reading_options, config_from
+from .options import add_adapter_option, add_config_option, add_reading_options, config_from
 
 _PROGRAM = "evidence-rules eval"
 _BAR_HELP = "default: labels.bar.toml, beside labels.tsv"
@@ -116,7 +116,7 @@ def _sample_parser() -> argparse.ArgumentParser:
         summary = f"the most to draw from this stratum (default: {default or 'all'})"
         parser.add_argument(f"--{name}", type=_size, default=default, metavar="N", help=summary)
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
-    parser.add_argument("--adapter", metavar="NAME", help="the transcripts' format (default: told from their content)")
+    add_adapter_option(parser)
     add_config_option(parser)
     return parser
 

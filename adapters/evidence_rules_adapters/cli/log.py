@@ -13,8 +13,7 @@ from evidence_rules.feedback import one_line
 from ..receipts import Receipt, ReceiptLog
 from ..reports import records, text
 
-_STYLES = {str(verdict): style for verdict, style in text.STYLES.items()}
-_STYLES |= {"pass": "green", "loop": "bold red", "human": "bold yellow"}
+_STYLES = {str(verdict): style for verdict, style in text.STYLES.items()} | text.QUESTION_STYLES
 _ACTIONS = {"retry": "sent back", "give_up": "let go unverified", "pass": "allowed"}
 _LATEST = 20
 

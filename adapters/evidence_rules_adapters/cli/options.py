@@ -7,9 +7,13 @@ from ..config import Config, load_config
 
 
 def add_reading_options(parser: argparse.ArgumentParser, formats: tuple[str, ...] = ("text", "json")) -> None:
-    parser.add_argument("--adapter", metavar="NAME", help="the transcripts' format (default: told from their content)")
+    add_adapter_option(parser)
     parser.add_argument("--format", choices=formats, default="text", help="default: text")
     add_config_option(parser)
+
+
+def add_adapter_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--adapter", metavar="NAME", help="the transcripts' format (default: told from their content)")
 
 
 def add_config_option(parser: argparse.ArgumentParser) -> None:

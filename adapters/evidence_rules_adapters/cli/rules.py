@@ -79,10 +79,11 @@ def _hook_notices(options: argparse.Namespace, config: Config) -> list[str]:
 
 
 def _show(found: list[report.Record], lines: report.Lines, as_json: bool) -> None:
-    if not as_json:
+    if as_json:
+        for record in found:
+            records.print_line(record)
+    else:
         text.show(lines(found))
-    for record in found if as_json else ():
-        records.print_line(record)
 
 
 def _test(rules: list[Rule], config: Config, laws: bool, as_json: bool) -> int:

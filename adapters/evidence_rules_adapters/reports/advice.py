@@ -13,7 +13,6 @@ from evidence_rules.feedback import one_line
 from . import records, text
 
 _WIDTH = 400
-_STYLES = {"pass": "green", "loop": "bold red", "human": "bold yellow"}
 
 
 class Consultation:
@@ -88,10 +87,11 @@ def gate_record(result: GateResult) -> dict[str, Any]:
 
 def gate_lines(result: GateResult) -> Iterator[text.Line]:
     conclusion = f": {one_line(result.conclusion, _WIDTH)}" if result.conclusion else ""
-    yield [(one_line(result.gate, _WIDTH), "bold"), ("  ", ""), (result.outcome + conclusion, _STYLES[result.outcome])]
+    style = text.QUESTION_STYLES[result.outcome]
+    yield [(one_line(result.gate, _WIDTH), "bold"), ("  ", ""), (result.outcome + conclusion, style)]
     for ruling in result.rulings:
         source = f" ({ruling.answer.source})" if ruling.answer else ""
-        yield _labelled(ruling.outcome, f"{ruling.id}: {ruling.reason}{source}", _STYLES[ruling.outcome])
+        yield _labelled(ruling.outcome, f"{ruling.id}: {ruling.reason}{source}", text.QUESTION_STYLES[ruling.outcome])
         for line in ruling.feedback.splitlines():
             yield _labelled("", line)
     for failure in result.failures:

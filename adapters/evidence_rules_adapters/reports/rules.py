@@ -11,14 +11,13 @@ from evidence_rules.feedback import one_line
 
 from ..config import Config
 from ..config.conditions import parameters
-from .text import Line
+from .text import FINDING_STYLES, Line, counted
 
 Record = dict[str, Any]
 Lines = Callable[[list[Record]], Iterator[Line]]
 
 BUILT_IN = "built in"
 _PACKS = "evidence_rules.packs."
-_STYLES = {"holds": "green", "unknown": "yellow", "fails": "red"}
 _LONGEST = 1000
 
 
@@ -80,7 +79,7 @@ def explanation(rules: list[Record]) -> Iterator[Line]:
                 yield [(f"  {key:<9}", "cyan"), (_safe(rule[key]), "")]
         for example in rule["examples"]:
             yield []
-            yield [(f"  {example['outcome']}", _STYLES[example["outcome"]])]
+            yield [(f"  {example['outcome']}", FINDING_STYLES[example["outcome"]])]
             yield from ([(line, "")] for line in story_lines(example["story"]))
 
 
@@ -90,7 +89,7 @@ def story_lines(story: str) -> list[str]:
 
 def test_results(results: list[Record]) -> Iterator[Line]:
     for result in results:
-        count = f" ({result['examples']} example{'s' * (result['examples'] != 1)})"
+        count = f" ({counted(result['examples'], 'example')})"
         state = ("FAILED  ", "bold red") if result["problems"] else ("ok      ", "green")
         yield [state, (_safe(result["id"]), "bold"), (count, "dim")]
         for line in (line for problem in result["problems"] for line in problem.splitlines()):

@@ -20,7 +20,8 @@ STYLES = {
     Verdict.BACKED: "green",
     Verdict.NOT_A_CLAIM: "dim",
 }
-_OUTCOME_STYLES = {"holds": "green", "unknown": "yellow", "fails": "red"}
+FINDING_STYLES = {"holds": "green", "unknown": "yellow", "fails": "red"}
+QUESTION_STYLES = {"pass": "green", "loop": "bold red", "human": "bold yellow"}
 _WIDTH = 140
 _INDENT = " " * 11
 
@@ -69,7 +70,11 @@ def _findings(findings: dict[str, Finding]) -> Iterator[Line]:
     for rule, finding in findings.items():
         outcome = finding.outcome.value
         name, reason = one_line(rule, _WIDTH), one_line(finding.reason, _WIDTH)
-        yield [(f"      {outcome:<8}", _OUTCOME_STYLES[outcome]), (name, ""), (reason and f": {reason}", "dim")]
+        yield [(f"      {outcome:<8}", FINDING_STYLES[outcome]), (name, ""), (reason and f": {reason}", "dim")]
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def show(lines: Iterable[Line]) -> None:

@@ -9,7 +9,7 @@ from evidence_rules.feedback import one_line
 
 from ..auditing import Totals
 from ..transcripts import Census
-from .text import STYLES, Line
+from .text import STYLES, Line, counted
 
 _LONGEST_NAME = 60
 _MOST_TYPES = 8
@@ -49,7 +49,7 @@ def census_notes(totals: Totals) -> dict[str, str]:
 
 def extent(totals: Totals) -> str:
     """Such as "3 transcripts, 40 messages, 7 with a claim"."""
-    read = f"{_counted(totals.transcripts.total(), 'transcript')}, {_counted(totals.messages, 'message')}"
+    read = f"{counted(totals.transcripts.total(), 'transcript')}, {counted(totals.messages, 'message')}"
     return f"{read}, {totals.claiming:,} with a claim"
 
 
@@ -70,9 +70,9 @@ def lines(totals: Totals) -> Iterator[Line]:
     if totals.skipped or totals.errors:
         yield []
     if totals.skipped:
-        yield [(f"{_counted(totals.skipped, 'other file')} skipped (--format json says which, and why)", "dim")]
+        yield [(f"{counted(totals.skipped, 'other file')} skipped (--format json says which, and why)", "dim")]
     if totals.errors:
-        yield [(f"{_counted(totals.errors, 'file')} could not be read", "bold red")]
+        yield [(f"{counted(totals.errors, 'file')} could not be read", "bold red")]
 
 
 def _table(title: str, rows: Mapping[str, Mapping[Verdict, int]], width: int) -> Iterator[Line]:
@@ -94,8 +94,4 @@ def _types(counts: Mapping[str, int]) -> dict[str, int]:
 def _listed(counts: Mapping[str, int]) -> str:
     types = [f"{name} ({count:,})" for name, count in _types(counts).items()]
     more = len(types) - _MOST_TYPES
-    return ", ".join(types[:_MOST_TYPES]) + (f" and {_counted(more, 'more type')}" if more > 0 else "")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return ", ".join(types[:_MOST_TYPES]) + (f" and {counted(more, 'more type')}" if more > 0 else "")
