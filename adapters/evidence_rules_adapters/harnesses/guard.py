@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
-from hashlib import blake2b
 from os import PathLike
 from typing import TypeAlias, TypedDict
 
@@ -12,6 +11,7 @@ from evidence_rules.feedback import PREFIX
 from evidence_rules.loop import LoopPolicy, Step
 
 from ..config import fingerprint
+from ..hashes import hasher
 from ..receipts import ReceiptLog, decision_receipt
 from ..transcripts import Tool
 from .conversation import Conversation
@@ -58,7 +58,7 @@ class Guard:
         tools = tuple(tools)
         self._receipts, self._notify, self._harness = receipts, notify, harness
         self._rules = fingerprint(self.gate, tools) if receipts else ""
-        self._hash = blake2b(digest_size=32)
+        self._hash = hasher()
         self._conversation = Conversation(tools, cwd)
         self._session = self.gate.session()
         self._last_word: AssistantMessage | Omitted | None = None
