@@ -5,6 +5,8 @@ used, and gives the feedback that the model was shown in its last request. A rep
 arguments.
 """
 
+from pydantic import BaseModel
+
 from evidence_rules import Gate
 from evidence_rules.loop import LoopPolicy
 from evidence_rules_adapters import Tool
@@ -32,6 +34,10 @@ def stash_away(where: str) -> str:
 
 
 TOOLS = (write_file, bash, stash_away)
+
+
+class Report(BaseModel):
+    summary: str
 
 
 class Scenarios:

@@ -7,11 +7,10 @@ from langchain.agents.structured_output import ToolStrategy
 from langchain_core.language_models.fake_chat_models import FakeListChatModel, GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
-from pydantic import BaseModel
 
 from evidence_rules.feedback import PREFIX
 from evidence_rules_adapters.harnesses.frameworks.langchain import EvidenceMiddleware
-from tests.frameworks.scenarios import CHECK, DONE, EDIT, TOOLS, Scenarios
+from tests.frameworks.scenarios import CHECK, DONE, EDIT, TOOLS, Report, Scenarios
 
 pytestmark = pytest.mark.frameworks
 REQUEST = {"messages": [{"role": "user", "content": "Fix it."}]}
@@ -56,9 +55,6 @@ class TestScenarios(Scenarios):
 
 
 def test_a_structured_answer_is_read():
-    class Report(BaseModel):
-        summary: str
-
     answer = ("Report", {"summary": "All tests pass."})
     model = scripted([answer, CHECK, answer])
     agent = create_agent(model, TOOLS, middleware=[EvidenceMiddleware()], response_format=ToolStrategy(Report))

@@ -3,11 +3,10 @@ import asyncio
 import pytest
 from agents import Agent, RunConfig, SQLiteSession, function_tool, set_tracing_disabled
 from agents.testing import ScriptedModel, assistant_message, function_call
-from pydantic import BaseModel
 
 from evidence_rules.feedback import PREFIX
 from evidence_rules_adapters.harnesses.frameworks.openai_agents import GatedRunner
-from tests.frameworks.scenarios import CHECK, DONE, EDIT, TOOLS, Scenarios, bash, write_file
+from tests.frameworks.scenarios import CHECK, DONE, EDIT, TOOLS, Report, Scenarios, bash, write_file
 
 pytestmark = pytest.mark.frameworks
 set_tracing_disabled(True)
@@ -51,9 +50,6 @@ class TestScenarios(Scenarios):
 
 
 def test_a_structured_answer_is_read():
-    class Report(BaseModel):
-        summary: str
-
     answer = '{"summary": "All tests pass."}'
     agent = scripted([answer, CHECK, answer], output_type=Report)
     assert run(agent).final_output == Report(summary="All tests pass.")

@@ -2,14 +2,13 @@ import asyncio
 import json
 
 import pytest
-from pydantic import BaseModel
 from pydantic_ai import Agent, DeferredToolRequests, DeferredToolResults, models
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
 from evidence_rules.feedback import PREFIX
 from evidence_rules_adapters.harnesses.frameworks.pydantic_ai import EvidenceCapability
-from tests.frameworks.scenarios import CHECK, DONE, EDIT, TOOLS, Scenarios
+from tests.frameworks.scenarios import CHECK, DONE, EDIT, TOOLS, Report, Scenarios
 
 pytestmark = pytest.mark.frameworks
 models.ALLOW_MODEL_REQUESTS = False
@@ -61,9 +60,6 @@ class TestScenarios(Scenarios):
 
 
 def test_a_structured_answer_is_read():
-    class Report(BaseModel):
-        summary: str
-
     answer = ("final_result", {"summary": "All tests pass."})
     script = Script([answer, CHECK, answer])
     assert asyncio.run(script.agent(Report).run("Fix it.")).output == Report(summary="All tests pass.")
