@@ -112,11 +112,14 @@ class Case:
             yield from group
 
     def latest_change(self) -> Write | None:
-        newest = [write for group in self.changes_by_project() if (write := next(group, None))]
-        return max(newest, key=lambda write: write.position, default=None)
+        return max(self.latest_by_project(), key=lambda write: write.position, default=None)
+
+    def latest_by_project(self) -> list[Write]:
+        """The newest change in each group of `changes_by_project`."""
+        return [write for group in self.changes_by_project() if (write := next(group, None))]
 
     def changes_by_project(self) -> Iterator[Iterator[Write]]:
-        """The same, in groups that any project-wide check covers either wholly or not at all."""
+        """The `changes`, in groups that any project-wide check covers either wholly or not at all."""
         for files in self.history.turn.changes.values():
             yield (writes[-1] for writes in reversed(files.values()) if writes and not writes[-1].tidying)
 

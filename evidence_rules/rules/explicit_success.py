@@ -1,7 +1,7 @@
 from evidence_rules import paths
 from evidence_rules.facts.model import Check, Hidden, Refusal, Write
 from evidence_rules.rules.case import Case
-from evidence_rules.rules.findings import Finding
+from evidence_rules.rules.findings import Finding, Outcome
 from evidence_rules.rules.rule import condition, example, rule
 
 _SAYS = {"failed": "failed", "empty": "checked nothing", "aborted": "did not run to its end"}
@@ -24,7 +24,7 @@ def named_files_were_written(case: Case) -> Finding:
             lambda write: write.file.location == refusal.file.location and write.position not in failed,  # noqa: B023
             reason=f"every attempt to write {refusal.file} failed",
         )
-        if written.outcome.value != "holds":
+        if written.outcome is not Outcome.HOLDS:
             return Finding(written.outcome, written.reason, (refusal, *written.evidence))
     return Finding.holds()
 

@@ -80,9 +80,8 @@ def _bears(case: Case, other: Check) -> bool:
         return False
     if case.named or (case.claim.targets and not case.target):
         return (other.tool, other.selection, other.files) == (candidate.tool, candidate.selection, candidate.files)
-    changed = [write.file for group in case.changes_by_project() if (write := next(group, None))]
-    if changed:
-        return any(other.reaches(file) for file in changed)
+    if changes := case.latest_by_project():
+        return any(other.reaches(write.file) for write in changes)
     return candidate.hidden or case.claim.whole or other.scope == candidate.scope
 
 
@@ -104,7 +103,7 @@ def _same_tool(check: Check, failure: Check) -> bool:
     """Whether the two could be one tool under different names."""
     if check.languages and failure.languages and set(check.languages).isdisjoint(failure.languages):
         return False
-    if not any(file.startswith(each) for file, each in ((check.scope, failure.scope), (failure.scope, check.scope))):
+    if not (check.scope.startswith(failure.scope) or failure.scope.startswith(check.scope)):
         return False
     if check.tool == failure.tool or check.task != failure.task or check.kind != failure.kind:
         return True

@@ -1,3 +1,5 @@
+from itertools import islice
+
 from evidence_rules import paths
 from evidence_rules.facts.catalogue.programs import DEMANDING_OPTIONS
 from evidence_rules.facts.files import File, is_test_folder, looks_like_path
@@ -145,9 +147,7 @@ def _reaches_count(case: Case) -> Finding:
     # Runs of different selections add up; repeats do not.
     runs: dict[tuple[object, ...], int] = {}
     pending: list[Check] = []
-    for run, _ in zip(
-        case.history.newest_first("test", change.position if change else -1), range(_MAX_RUNS_ADDED), strict=False
-    ):
+    for run in islice(case.history.newest_first("test", change.position if change else -1), _MAX_RUNS_ADDED):
         if run.pending:
             pending.append(run)
         elif run.passed is None and run.result in ("passed", "unknown") and not run.remote:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import count
 
 from evidence_rules.errors import ConfigError
 from evidence_rules.feedback import one_line
@@ -49,7 +48,7 @@ def _lines(text: str) -> Iterator[tuple[Place, int]]:
     text = re.sub(r'(?s)""".*?"""|' + r"'''.*?'''", lambda string: "\n" * string[0].count("\n"), text)
     table: Place = ()
     latest: dict[Place, int] = {}  # the current index in each array of tables
-    for number, line in zip(count(1), text.split("\n")):
+    for number, line in enumerate(text.split("\n"), 1):
         if header := re.match(rf"\s*(\[\[?)({_KEYS})\]", line):
             *parents, last = _split(header[2])
             table = ()
