@@ -22,13 +22,11 @@ def trust_file() -> str:
 
 def replace_file(path: str, content: bytes) -> None:
     """Write a file that only its owner can read, in one step, so that a hook never sees half of it."""
-    from tempfile import NamedTemporaryFile
+    from ..harnesses.files import replace
 
     os.makedirs(user_state_dir(), mode=0o700, exist_ok=True)
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    with NamedTemporaryFile(dir=os.path.dirname(path), delete=False) as stream:
-        stream.write(content)
-    os.replace(stream.name, path)
+    replace(path, content)
 
 
 def _folder(variable: str, default: str, on_windows: str) -> str:
