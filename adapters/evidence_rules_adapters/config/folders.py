@@ -22,7 +22,7 @@ def trust_file() -> str:
 
 def replace_file(path: str, content: bytes) -> None:
     """Write a file that only its owner can read, in one step, so that a hook never sees half of it."""
-    from ..harnesses.files import replace
+    from ..atomic import replace
 
     os.makedirs(user_state_dir(), mode=0o700, exist_ok=True)
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)

@@ -10,10 +10,10 @@ from evidence_rules import paths
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import Event, Omitted, ToolCall, UserMessage
 from evidence_rules.facts.catalogue.filetypes import TEMPORARY
+from evidence_rules.feedback import PREFIX
 
 from ..transcripts import Recorder, Tool, chat
 from ..transcripts.loading import plain
-from ..transcripts.speakers import FEEDBACK_MARK
 
 
 class Conversation:
@@ -81,7 +81,7 @@ class Conversation:
         if old:
             return evolve(message, human=False)
         awaited = self.blocks > self._feedback_seen  # a harness may put its own words before the feedback
-        if message.text.lstrip().startswith(FEEDBACK_MARK) or (awaited and FEEDBACK_MARK in message.text):
+        if message.text.lstrip().startswith(PREFIX) or (awaited and PREFIX in message.text):
             # Feedback in the history counts too, so that a guard made anew for each request still lets go.
             self._feedback_seen += 1
             self.blocks = max(self.blocks, self._feedback_seen)

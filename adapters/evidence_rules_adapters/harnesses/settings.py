@@ -11,8 +11,8 @@ from typing import Any
 
 from evidence_rules.errors import ConfigError
 
+from ..atomic import replace
 from .clients import CLIENTS
-from .files import replace
 from .launcher import is_hook_command
 
 _SECONDS = 30

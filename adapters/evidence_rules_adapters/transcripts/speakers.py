@@ -2,7 +2,7 @@
 
 import re
 
-FEEDBACK_MARK = "[evidence-rules]"
+from evidence_rules.feedback import PREFIX
 
 # Context that a harness puts before or instead of what the person typed.
 _CONTEXT_TAGS = frozenset(
@@ -53,5 +53,5 @@ def is_human(text: str) -> bool:
     words = text[start:].lstrip()
     if (start and not words) or words.startswith(_NOTICES):
         return False
-    mark = words.find(FEEDBACK_MARK, 0, 500)
+    mark = words.find(PREFIX, 0, 500)
     return mark < 0 or not re.fullmatch(_WRAPPER, words[:mark])
