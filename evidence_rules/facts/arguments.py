@@ -62,7 +62,7 @@ class Arguments:
     def has_letter(self, options: Iterable[str]) -> bool:
         """Like `has`, but also finds a short option in a cluster: `-i` in `-pi.bak`."""
         letters = "".join(
-            name.partition(".")[0] for name in self.options if name[1] != "-" and len(name.partition(".")[0]) < 6
+            name.partition(".")[0] for name in self.options if name[1:2] != "-" and len(name.partition(".")[0]) < 6
         )
         return any(option in self.options or (len(option) == 2 and option[1] in letters) for option in options)
 

@@ -17,7 +17,7 @@ PIECES = r"""
     @' '@ @" [[ ]] if then else fi for in do done case esac function time exit break cd pushd popd set -e -o -c -m
     -- - export eval exec bash pwsh env xargs timeout docker ssh uv run npm make python node git commit gh pr checks
     pytest tsc ruff check --fix find -exec sed -i cp mv rm tee cat echo printf %d head grep curl Set-Content a.py .
-    / ~ C: ² '' 0
+    / ~ C: ² '' 0 -=
 """
 WORDS = st.sampled_from([*PIECES.split(), "\n", "\r\n", "\0", "\1", "\ud800"]) | st.text(max_size=3)
 LINES = st.lists(st.tuples(WORDS, st.sampled_from([" ", " ", " ", ""])).map("".join), max_size=12).map("".join)
@@ -40,6 +40,11 @@ def test_any_text_is_read_or_refused_and_always_judged(lines, dialect, output, s
         with suppress(ShellSyntaxError):
             trace(line, "/repo", dialect)
         assert judge(line, dialect, output, status).claims
+
+
+@pytest.mark.parametrize(("line", "verdict"), [("sed -i -=x s/a/b/ a.py", "unbacked"), ("perl -=x -e 1", "backed")])
+def test_an_option_with_no_name(line, verdict):
+    assert judge(line).verdict == verdict
 
 
 BEYOND_THE_LIMITS = {
