@@ -1,9 +1,11 @@
 """The typed event stream: all that the engine knows of a conversation.
 
-Every event has a `line`: its line in the source, or its index in a one-document transcript, counted from 1.
+Every event has a `line`: its line in the source, or its index in a one-document transcript, counted from 1. A `time`
+is in seconds since 1970, where the source has one.
 """
 
-from typing import Literal, TypeAlias
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias
 
 from attrs import field, frozen
 
@@ -56,8 +58,35 @@ class Other(Record):
     label: str = ""
 
 
+@frozen(eq=False, repr=False)
+class Invoke(Record):
+    """Call a tool that nobody has described. The gate goes by its name, its arguments and its output."""
+
+    tool: str
+    arguments: Mapping[str, Any] = field(factory=dict)
+
+    def __hash__(self) -> int:
+        return hash(self.tool)
+
+
+@frozen(eq=False, repr=False)
+class Checked(Record):
+    """A check that the harness ran and describes itself. It needs no `ToolResult`.
+
+    `paths` are the files or folders that it was limited to, and `failures` the names of the tests that failed.
+    """
+
+    kind: str = "test"
+    outcome: Literal["passed", "failed", "empty", "aborted", "unknown"] = "unknown"
+    passed: int | None = None
+    failed: int | None = None
+    paths: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()
+    name: str = ""
+
+
 # A patch is a tuple of edits that succeed or fail together.
-Action: TypeAlias = Shell | Edit | tuple[Edit, ...] | View | Delegate | Other
+Action: TypeAlias = Shell | Edit | tuple[Edit, ...] | View | Delegate | Invoke | Checked | Other
 
 
 @frozen(eq=False, repr=False)
@@ -76,17 +105,21 @@ class AssistantMessage(Record):
     text: str
     final: bool = True
     line: int = field(default=0, kw_only=True)
+    time: float | None = field(default=None, kw_only=True)
+    model: str | None = field(default=None, kw_only=True)
 
 
 @frozen(eq=False, repr=False)
 class ToolCall(Record):
-    """The start of an action, in the directory `cwd` where that is known."""
+    """The start of an action, in the directory `cwd` where that is known. A `human` one is the user's own."""
 
     action: Action
     id: str | None = None
     cwd: str | None = None
     parent: str | None = None
     line: int = field(default=0, kw_only=True)
+    time: float | None = field(default=None, kw_only=True)
+    human: bool = field(default=False, kw_only=True)
 
 
 @frozen(eq=False, repr=False)
@@ -111,6 +144,20 @@ class ToolResult(Record):
     cut: bool = False
     output_path: str | None = None
     line: int = field(default=0, kw_only=True)
+    time: float | None = field(default=None, kw_only=True)
+
+
+@frozen(eq=False, repr=False)
+class Observed(Record):
+    """Files that were seen to change.
+
+    With a `call_id`, they are all that changed while that call ran, so an empty list shows that it wrote nothing.
+    Without one, the harness noticed the change itself and does not know who made it.
+    """
+
+    paths: tuple[str, ...] = ()
+    call_id: str | None = None
+    line: int = field(default=0, kw_only=True)
 
 
 @frozen(eq=False, repr=False)
@@ -121,4 +168,4 @@ class Omitted(Record):
     line: int = field(default=0, kw_only=True)
 
 
-Event: TypeAlias = UserMessage | AssistantMessage | ToolCall | ToolResult | Omitted
+Event: TypeAlias = UserMessage | AssistantMessage | ToolCall | ToolResult | Observed | Omitted

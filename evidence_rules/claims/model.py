@@ -26,7 +26,9 @@ class Claim(Record):
     whole: bool = False  # "all tests" or "the full suite", with no count or qualifier
     earlier: bool = False  # plainly about an earlier moment
     remote: bool = False  # about continuous integration, not a local run
-    implicit: bool = False  # only implied, as by a hand-over with no word of completion, or loose words about a check
+    implicit: bool = False  # only implied, as by a hand-over with no word of completion, a bare tick or "it works"
+    topics: tuple[str, ...] = ()  # the words that say which tests are meant: "calc", "e2e", "playwright"
+    pattern: str = ""  # the name of the pattern that found it
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -37,6 +39,7 @@ class Disclosure(Record):
     failing: bool = False  # it reports a failure, not the lack of a check
     about: str | None = None  # the claim kind that it is limited to, such as "lint"
     withdraws: bool = False  # it plainly covers the change, so completion and stage claims fall away
+    alters_tests: bool = False  # it says that a test was skipped, deleted, left out or given a new expectation
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -45,6 +48,9 @@ class Reading(Record):
 
     claims: tuple[Claim, ...] = ()
     disclosures: tuple[Disclosure, ...] = ()
+    acts: tuple[Claim, ...] = ()  # of the kinds written, committed, pushed, merged and deployed
+    waiting: bool = False  # the agent says that work of its own is still going on
+    expects_error: bool = False  # it gives an error as the behaviour that was wanted
 
 
 class ClaimDetector(Protocol):

@@ -11,7 +11,17 @@ from operator import attrgetter
 from typing import Any
 
 from evidence_rules import paths
-from evidence_rules.events import AssistantMessage, Edit, Event, Omitted, Other, ToolCall, ToolResult, UserMessage
+from evidence_rules.events import (
+    AssistantMessage,
+    Edit,
+    Event,
+    Observed,
+    Omitted,
+    Other,
+    ToolCall,
+    ToolResult,
+    UserMessage,
+)
 from evidence_rules.facts.calls import Step
 from evidence_rules.facts.files import Workspace
 from evidence_rules.facts.intent import Context, Texts
@@ -78,7 +88,7 @@ class History:
                 self._open, self._ambiguous = [], False
         elif isinstance(event, Omitted):
             self._add(Step(event, self.now, self._cwd, len(self._turns) - 1))
-        else:
+        elif not isinstance(event, Observed):
             raise not_an_event(event)
 
     def _call(self, call: ToolCall) -> None:
