@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from evidence_rules_adapters.harnesses import evidence, respond
+from evidence_rules_adapters.harnesses import respond
+from evidence_rules_adapters.harnesses.hooks import evidence
 from evidence_rules_adapters.receipts import ReceiptLog
 
 

@@ -9,8 +9,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from evidence_rules import Gate
-from evidence_rules_adapters.harnesses import evidence, respond
-from evidence_rules_adapters.harnesses.clients import CLIENTS
+from evidence_rules_adapters.harnesses import respond
+from evidence_rules_adapters.harnesses.hooks import evidence
+from evidence_rules_adapters.harnesses.hooks.clients import CLIENTS
 
 
 def test_a_late_write_is_waited_for(claude, receipts, monkeypatch):

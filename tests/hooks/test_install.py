@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from evidence_rules_adapters.cli import install, main
-from evidence_rules_adapters.harnesses import launcher
+from evidence_rules_adapters.harnesses.hooks import launcher
 
 COMMAND = "/opt/bin/evidence-rules hook {}"
 PLACES = {

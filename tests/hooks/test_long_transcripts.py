@@ -7,7 +7,8 @@ import pytest
 
 from evidence_rules import Gate
 from evidence_rules_adapters import load
-from evidence_rules_adapters.harnesses import evidence, respond
+from evidence_rules_adapters.harnesses import respond
+from evidence_rules_adapters.harnesses.hooks import evidence
 from tests.transcripts.formats import lines
 
 

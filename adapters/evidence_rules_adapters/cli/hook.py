@@ -47,8 +47,8 @@ def serve(arguments: list[str]) -> int:
 
 
 def _reply(harness: str, observe: bool) -> dict[str, Any]:
-    from ..harnesses.clients import client_named
-    from ..harnesses.stop import respond
+    from ..harnesses.hooks.clients import client_named
+    from ..harnesses.hooks.stop import respond
 
     client_named(harness)  # before waiting for input
     try:

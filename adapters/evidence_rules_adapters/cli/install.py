@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from evidence_rules.secrets import mask
 
-from ..harnesses.clients import CLIENTS
-from ..harnesses.launcher import hook_command
-from ..harnesses.settings import Settings, settings_path
+from ..harnesses.hooks.clients import CLIENTS
+from ..harnesses.hooks.launcher import hook_command
+from ..harnesses.hooks.settings import Settings, settings_path
 
 _LEFT_TO_DO = {
     "claude-code": "Start a new Claude Code session. /hooks shows that the hook is on.",

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .stop import respond
+    from .hooks.stop import respond
 
 __all__ = ["respond"]
 
@@ -11,6 +11,6 @@ __all__ = ["respond"]
 def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from .stop import respond
+    from .hooks.stop import respond
 
     return respond

@@ -12,7 +12,7 @@ from evidence_rules.loop import LoopPolicy
 
 from ...transcripts import Tool
 from ..guard import warn
-from ..stop import respond
+from ..hooks.stop import respond
 
 
 def evidence_hooks(

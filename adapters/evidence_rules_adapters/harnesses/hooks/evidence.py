@@ -11,14 +11,14 @@ from evidence_rules.errors import TranscriptError
 from evidence_rules.events import AssistantMessage, Edit, Event, Omitted, Other, ToolCall, UserMessage
 from evidence_rules.feedback import PREFIX
 
-from ..receipts import file_digest
-from ..transcripts import load
+from ...receipts import file_digest
+from ...transcripts import load
 from .clients import Client
-from .memory import Memory
 from .payloads import Stop
+from .state import Memory
 
 if TYPE_CHECKING:
-    from ..transcripts import Tool
+    from ...transcripts import Tool
 
 PATIENCE = 2.0  # seconds; a lagging transcript is usually whole within a tenth of that
 _POLL = 0.02
@@ -122,7 +122,7 @@ def _readings(path: str, size: int, tools: "tuple[Tool, ...]", from_line: int) -
         return {"transcript": path, "adapter": adapter, "bytes": size, "skipped": skipped, "hash": digest}
 
     if size > LONG:
-        from ..transcripts.excerpts import excerpts
+        from ...transcripts.excerpts import excerpts
 
         with suppress(TranscriptError, OSError):  # reading the whole will say what is wrong
             for events, start in excerpts(os.path.abspath(path), size, tools, from_line):

@@ -10,16 +10,16 @@ from evidence_rules import Decision, EvidenceRulesError, Gate
 from evidence_rules.feedback import PREFIX, one_line
 from evidence_rules.loop import LoopPolicy, Step
 
-from ..config import Config, load_config
-from ..receipts import ReceiptLog, decision_receipt
+from ...config import Config, load_config
+from ...receipts import ReceiptLog, decision_receipt
 from .clients import client_named
 from .evidence import Evidence, gather
-from .memory import Memory
 from .payloads import Stop
+from .state import Memory
 from .tampering import tampering
 
 if TYPE_CHECKING:
-    from ..transcripts import Tool
+    from ...transcripts import Tool
 
 _MAX_NOTICES = 10
 

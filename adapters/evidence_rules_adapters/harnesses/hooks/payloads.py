@@ -1,6 +1,6 @@
 """What a client says when its agent stops, whichever way it spells that."""
 
-from ..transcripts.values import Record, string
+from ...transcripts.values import Record, string
 from .clients import CLIENTS
 
 _STOPS = ("", *(event for client in CLIENTS.values() for event in client.stops))

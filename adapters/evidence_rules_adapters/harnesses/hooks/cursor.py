@@ -10,18 +10,18 @@ from evidence_rules.events import AssistantMessage, Event, Other, Shell, ToolCal
 from evidence_rules.feedback import PREFIX
 from evidence_rules.secrets import mask
 
-from ..receipts import file_digest
-from ..receipts.log import append_line
-from ..transcripts import Recorder, load
-from ..transcripts.calls import State
-from ..transcripts.source import values
-from ..transcripts.tools import kind_of
-from ..transcripts.values import CUT_MARK, Record, as_record, bounded, first, integer, text_of
+from ...receipts import file_digest
+from ...receipts.log import append_line
+from ...transcripts import Recorder, load
+from ...transcripts.calls import State
+from ...transcripts.source import values
+from ...transcripts.tools import kind_of
+from ...transcripts.values import CUT_MARK, Record, as_record, bounded, first, integer, text_of
 from .evidence import Evidence
 from .payloads import Stop
 
 if TYPE_CHECKING:
-    from ..transcripts import Tool
+    from ...transcripts import Tool
 
 _FAILURES: dict[object, State] = {"timeout": "interrupted", "permission_denied": "refused"}
 _CONTENT = frozenset(("content", "contents", "old_string", "new_string", "streamContent"))

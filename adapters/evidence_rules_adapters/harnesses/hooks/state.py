@@ -6,9 +6,9 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from ..atomic import replace
-from ..config import user_state_dir
-from ..receipts import digest
+from ...atomic import replace
+from ...config import user_state_dir
+from ...receipts import digest
 
 VERSION = 1
 _KEPT_FOR = 30 * 24 * 3600

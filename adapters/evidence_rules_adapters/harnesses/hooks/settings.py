@@ -11,7 +11,7 @@ from typing import Any
 
 from evidence_rules.errors import ConfigError
 
-from ..atomic import replace
+from ...atomic import replace
 from .clients import CLIENTS
 from .launcher import is_hook_command
 
