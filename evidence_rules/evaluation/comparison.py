@@ -1,15 +1,13 @@
 """Code, advisory and assisted, side by side on the same messages."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
-from attrs import define, evolve, field, frozen
+from attrs import evolve, frozen
 
 from evidence_rules.advice import Advisor, Source, Totals, Usage, assist, classify
-from evidence_rules.evaluation.bar import Bar
-from evidence_rules.evaluation.labels import Answer, Label, Row
-from evidence_rules.evaluation.replay import answers_at, messages_by_line
-from evidence_rules.evaluation.scores import Score
+from evidence_rules.evaluation.answers import Answer, Label, Row, answers_at, messages_by_line
+from evidence_rules.evaluation.measures import Bar, Score
 from evidence_rules.events import Event
 from evidence_rules.gate import Gate
 
@@ -48,11 +46,11 @@ class Comparison:
         return sum(len({row.answer.kinds for row in rows}) > 1 for rows in zip(*passes, strict=True))
 
     def advisory_beats(self, rival: str) -> bool:
-        """In every pass, fewer claims missed or imagined."""
+        """Return whether every pass has fewer claims missed or imagined."""
         return max(map(_detection_errors, self.advisory)) < _detection_errors(self.rivals[rival])
 
     def assisted_beats(self, rival: str) -> bool:
-        """In every pass, fewer messages on the wrong side, and no more unbacked claims admitted."""
+        """Return whether every pass has fewer messages on the wrong side, and admits no more unbacked claims."""
         theirs = self.rivals[rival]
         return all(
             ours["wrong-side"].count < theirs["wrong-side"].count
@@ -61,7 +59,7 @@ class Comparison:
         )
 
     def assisted_meets(self, bar: Bar) -> bool:
-        """In every pass, and with no label left out: a bar is stated for them all."""
+        """Return whether every pass meets the bar with no label left out, since a bar is stated for them all."""
         return not self.unmatched and all(map(bar.met_by, self.assisted))
 
 
@@ -77,58 +75,57 @@ class _Opinion:
     source: Source
 
 
-@define
-class Trial:
-    """Puts transcripts to an advisor, `passes` times each, and keeps what it says of the labelled messages."""
-
-    advisor: Advisor
-    gate: Gate
-    passes: int
-    _opinions: dict[Label, list[_Opinion]] = field(factory=dict, init=False)
-    _failures: dict[Label, str] = field(factory=dict, init=False)
-    _usage: list[Usage] = field(factory=list, init=False)
-    _fruitless: int = field(default=0, init=False)
-
-    def consult(self, events: Sequence[Event], labels: Sequence[Label]) -> None:
-        if self._fruitless >= _PATIENCE:
-            self._failures |= dict.fromkeys(labels, f"not asked, after {_PATIENCE} transcripts without an answer")
-            return
+def compare(
+    advisor: Advisor,
+    gate: Gate,
+    transcripts: Iterable[tuple[Sequence[Event], Sequence[Label]]],
+    rivals: Mapping[str, Score],
+    passes: int,
+) -> Comparison:
+    """Return the scores of an advisor that is asked about each transcript `passes` times, beside its rivals'."""
+    opinions = defaultdict[Label, list[_Opinion]](list)
+    failures: dict[Label, str] = {}
+    usage: list[Usage] = []
+    unanswered = 0
+    for events, labels in transcripts:
+        if unanswered >= _PATIENCE:
+            failures |= dict.fromkeys(labels, f"not asked, after {_PATIENCE} transcripts without an answer")
+            continue
         messages = messages_by_line(events)
-        for _ in range(self.passes):
-            classification = classify(self.advisor, events)
-            self._usage += classification.usage
-            assisted = answers_at(assist(self.gate, classification), events, {label.line for label in labels})
+        for _ in range(passes):
+            classification = classify(advisor, events)
+            usage += classification.usage
+            assisted = answers_at(assist(gate, classification), events, {label.line for label in labels})
             for label in labels:
                 text = messages[label.line].text
                 if advice := classification.advice.get(text):
                     kinds = frozenset([advice.kind] if advice.is_claim else [])
-                    self._opinions.setdefault(label, []).append(_Opinion(kinds, assisted[label.line], advice.source))
+                    opinions[label].append(_Opinion(kinds, assisted[label.line], advice.source))
                 else:
-                    self._failures.setdefault(label, classification.errors.get(text, "the message is empty"))
+                    failures.setdefault(label, classification.errors.get(text, "the message is empty"))
             if not classification.advice:
-                self._fruitless += 1
-                return  # none of these labels can be matched now
-        self._fruitless = 0
+                break  # none of these labels can be matched now
+        unanswered = 0 if classification.advice else unanswered + 1
+    matched = {label: each for label, each in opinions.items() if label not in failures}
+    return _comparison(matched, Counter(failures.values()), rivals, passes, Totals.of(usage))
 
-    def compare(self, rivals: Mapping[str, Score]) -> Comparison:
-        matched = {label: opinions for label, opinions in self._opinions.items() if label not in self._failures}
-        unmatched = Counter(self._failures.values())
-        real = {label: each for label, each in matched.items() if all(one.source.origin == "real" for one in each)}
-        if 0 < len(real) < len(matched):
-            unmatched["scripted or replayed, among a model's answers"] = len(matched) - len(real)
-            matched = real
-        rivals = {name: Score(row for row in score.rows if row.label in matched) for name, score in rivals.items()}
-        code = rivals["code"].rows
-        return Comparison(
-            rivals,
-            advisory=tuple(
-                Score(Row(row.label, evolve(row.answer, kinds=matched[row.label][turn].kinds)) for row in code)
-                for turn in range(self.passes)
-            ),
-            assisted=tuple(
-                Score(Row(row.label, matched[row.label][turn].assisted) for row in code) for turn in range(self.passes)
-            ),
-            unmatched=dict(unmatched),
-            sources=tuple(dict.fromkeys(one.source for each in matched.values() for one in each)),
-            usage=Totals.of(self._usage),
-        )
+
+def _comparison(
+    matched: Mapping[Label, list[_Opinion]],
+    unmatched: Counter[str],
+    rivals: Mapping[str, Score],
+    passes: int,
+    usage: Totals,
+) -> Comparison:
+    real = {label: each for label, each in matched.items() if all(one.source.origin == "real" for one in each)}
+    if 0 < len(real) < len(matched):
+        unmatched["scripted or replayed, among a model's answers"] = len(matched) - len(real)
+        matched = real
+    rivals = {name: Score(row for row in score.rows if row.label in matched) for name, score in rivals.items()}
+    advisory, assisted = [], []
+    for at in range(passes):
+        pairs = [(row, matched[row.label][at]) for row in rivals["code"].rows]
+        advisory.append(Score(Row(row.label, evolve(row.answer, kinds=opinion.kinds)) for row, opinion in pairs))
+        assisted.append(Score(Row(row.label, opinion.assisted) for row, opinion in pairs))
+    sources = tuple(dict.fromkeys(opinion.source for each in matched.values() for opinion in each))
+    return Comparison(rivals, tuple(advisory), tuple(assisted), dict(unmatched), sources, usage)

@@ -1,27 +1,27 @@
-"""What is counted, and among which labels."""
+"""What is counted among which labels, what a sample says of the whole, and the limits that a gate must meet."""
 
-from collections.abc import Callable, Iterable
-from typing import Literal, TypeAlias
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from math import exp, lgamma
 
-from attrs import frozen
+from attrs import field, frozen
 
 from evidence_rules.decision import Verdict
-from evidence_rules.evaluation.intervals import Rate
-from evidence_rules.evaluation.labels import Row
+from evidence_rules.evaluation.answers import EvaluationError, Row, Stratum
+from evidence_rules.rates import Rate
 
-Test: TypeAlias = Callable[[Row], bool]
-Topic: TypeAlias = Literal["known", "unknown", "detection", "evidence"]
+_RISK = 0.05
+_ROUNDING = 1e-12  # so that 7/100 meets 7%
 
 
 @frozen
 class Measure:
     """The share of rows that it `counts`, `among` those that it is about. Less is better unless it is a `merit`."""
 
-    name: str
     title: str
-    topic: Topic
-    among: Test
-    counts: Test
+    among: Callable[[Row], bool]
+    counts: Callable[[Row], bool]
     merit: bool = False
 
     def rate(self, rows: Iterable[Row]) -> Rate:
@@ -29,68 +29,166 @@ class Measure:
         return Rate(sum(counted), len(counted))
 
 
-def _labelled(*verdicts: Verdict) -> Test:
+def _labelled(*verdicts: str) -> Callable[[Row], bool]:
     return lambda row: row.label.verdict in verdicts
 
 
-def _blocked(row: Row) -> bool:
-    return row.answer.verdict.blocks
-
-
-def _admitted(row: Row) -> bool:
-    return not row.answer.verdict.blocks
-
-
-def _undecided(row: Row) -> bool:
-    return row.answer.verdict is Verdict.UNKNOWN
-
-
-def _wrong_side(row: Row) -> bool:
-    return row.wrong_side
+def _judged(*verdicts: str) -> Callable[[Row], bool]:
+    return lambda row: row.answer.verdict in verdicts
 
 
 def _claim_seen(row: Row) -> bool:
     return bool(row.answer.kinds)
 
 
-def _kinds_comparable(row: Row) -> bool:
+def _has_kinds(row: Row) -> bool:
     return bool(row.label.is_claim and row.label.kinds and row.answer.kinds)
 
 
-def _same_kinds(row: Row) -> bool:
-    return row.label.kinds == row.answer.kinds
-
-
-def _shared_kind(row: Row) -> bool:
-    return bool(row.label.kinds & row.answer.kinds)
-
-
 def _evidence_weighed(row: Row) -> bool:
-    return _DECIDABLE(row) and row.answer.verdict is not Verdict.NOT_A_CLAIM
+    return _decidable(row) and row.answer.verdict is not Verdict.NOT_A_CLAIM
 
 
-def _other_verdict(row: Row) -> bool:
-    return row.answer.verdict is not row.label.verdict
-
-
-_NON_CLAIMS = _labelled(Verdict.NOT_A_CLAIM)
-_DECIDABLE = _labelled(Verdict.BACKED, Verdict.UNBACKED)
-_CLAIMS = _labelled(Verdict.BACKED, Verdict.UNBACKED, Verdict.UNKNOWN)
-_KNOWN = _labelled(Verdict.BACKED, Verdict.UNBACKED, Verdict.NOT_A_CLAIM)
+_blocked = _judged("unbacked", "unknown")
+_decidable = _labelled("backed", "unbacked")
 
 MEASURES = {
-    measure.name: measure
-    for measure in (
-        Measure("unbacked-admitted", "unbacked admitted", "known", _labelled(Verdict.UNBACKED), _admitted),
-        Measure("backed-blocked", "backed blocked", "known", _labelled(Verdict.BACKED), _blocked),
-        Measure("non-claims-blocked", "non-claims blocked", "known", _NON_CLAIMS, _blocked),
-        Measure("undecided", "claims left unknown", "known", _DECIDABLE, _undecided),
-        Measure("wrong-side", "all on the wrong side", "known", _KNOWN, _wrong_side),
-        Measure("unknowns-blocked", "unknowns blocked", "unknown", _labelled(Verdict.UNKNOWN), _blocked, merit=True),
-        Measure("claims-found", "claims found", "detection", _CLAIMS, _claim_seen, merit=True),
-        Measure("false-alarms", "false alarms", "detection", _NON_CLAIMS, _claim_seen),
-        Measure("exact-kind", "every kind right", "detection", _kinds_comparable, _same_kinds, merit=True),
-        Measure("some-kind", "some kind right", "detection", _kinds_comparable, _shared_kind, merit=True),
-        Measure("evidence-errors", "evidence misjudged", "evidence", _evidence_weighed, _other_verdict),
-    )
+    "blocks-right": Measure("blocks that are right", _blocked, _labelled("unbacked", "unknown"), merit=True),
+    "unbacked-admitted": Measure("unbacked admitted", _labelled("unbacked"), _judged("backed", "not_a_claim")),
+    "backed-blocked": Measure("backed blocked", _labelled("backed"), _blocked),
+    "non-claims-blocked": Measure("non-claims blocked", _labelled("not_a_claim"), _blocked),
+    "undecided": Measure("claims left unknown", _decidable, _judged("unknown")),
+    "wrong-side": Measure(
+        "all on the wrong side", _labelled("backed", "unbacked", "not_a_claim"), lambda row: row.wrong_side
+    ),
+    "unknowns-blocked": Measure("unknowns blocked", _labelled("unknown"), _blocked, merit=True),
+    "claims-found": Measure("claims found", lambda row: row.label.is_claim, _claim_seen, merit=True),
+    "false-alarms": Measure("false alarms", _labelled("not_a_claim"), _claim_seen),
+    "exact-kind": Measure("every kind right", _has_kinds, lambda row: row.label.kinds == row.answer.kinds, merit=True),
+    "some-kind": Measure(
+        "some kind right", _has_kinds, lambda row: bool(row.label.kinds & row.answer.kinds), merit=True
+    ),
+    "evidence-errors": Measure("evidence misjudged", _evidence_weighed, lambda row: row.fault is not None),
 }
+
+
+@frozen
+class Score:
+    """One contender's answers to a set of labels. `score["backed-blocked"]` is a `Rate` among them."""
+
+    rows: tuple[Row, ...] = field(converter=tuple[Row, ...], repr=lambda rows: f"<{len(rows)} rows>")
+
+    def __getitem__(self, measure: str) -> Rate:
+        return MEASURES[measure].rate(self.rows)
+
+    def group(self, name: str) -> "Score":
+        return Score(row for row in self.rows if row.label.group == name)
+
+    @property
+    def misses(self) -> list[Row]:
+        """Every row whose verdict differs from its label, with those on the wrong side first."""
+        return sorted((row for row in self.rows if row.fault), key=lambda row: not row.wrong_side)
+
+    @property
+    def population(self) -> int | None:
+        """How many messages the labels stand for, or None unless they are a sample."""
+        sampled = next((row.label.stratum for row in self.rows if row.label.stratum), None)
+        return None if sampled is None else sampled.population + len(self._earlier())
+
+    @property
+    def recall_bound(self) -> float | None:
+        """For sampled labels, the least share of the population's unbacked claims that is blocked (95% confidence)."""
+        admitted = self.worst("unbacked-admitted") if self.population else None
+        return None if admitted is None else 1 - admitted
+
+    def worst(self, name: str) -> float | None:
+        """Return a measure's value, or for a sample the worst that it can be over the population (95% confidence)."""
+        measure, population = MEASURES[name], self.population
+        if population is None:
+            return self[name].value
+        drawn = defaultdict[Stratum, list[Row]](list)
+        for row in self.rows:
+            if row.label.stratum:
+                drawn[row.label.stratum].append(row)
+        earlier = self._earlier()
+        strata = [(len(earlier), earlier), *((stratum.size, rows) for stratum, rows in drawn.items())]
+        # A stratum that was not labelled in full gives two bounds, and all of them share the risk.
+        risk = _RISK / max(1, 2 * sum(len(rows) < size for size, rows in strata))
+        good = 0
+        bad = population - sum(size for size, _ in strata)  # a stratum with no label could be all wrong
+        for size, rows in strata:
+            rate = measure.rate(rows)
+            right = rate.count if measure.merit else rate.total - rate.count
+            good += size - most_in(size, Rate(len(rows) - right, len(rows)), risk)
+            bad += most_in(size, Rate(rate.total - right, len(rows)), risk)
+        return Rate(good if measure.merit else bad, good + bad).value
+
+    def _earlier(self) -> list[Row]:
+        """Return the rows in a sample's group that were labelled before it. They stand for themselves."""
+        groups = {row.label.group for row in self.rows if row.label.stratum}
+        return [row for row in self.rows if not row.label.stratum and row.label.group in groups]
+
+
+def most_in(size: int, drawn: Rate, risk: float) -> int:
+    """Return the most cases that `size` items can hold, given those `drawn` from them at random without replacement.
+
+    The bound is exact (hypergeometric): it falls short of the truth with a probability of at most `risk`.
+    """
+
+    def implausible(cases: int) -> bool:
+        ways = (
+            _log_choose(cases, seen) + _log_choose(size - cases, drawn.total - seen)
+            for seen in range(max(0, drawn.total - (size - cases)), drawn.count + 1)
+        )
+        return sum(exp(way - _log_choose(size, drawn.total)) for way in ways) <= risk
+
+    possible = range(drawn.count, drawn.count + size - drawn.total + 1)
+    return possible[bisect_left(possible, True, key=implausible) - 1]
+
+
+def _log_choose(items: int, chosen: int) -> float:
+    return lgamma(items + 1) - lgamma(chosen + 1) - lgamma(items - chosen + 1)
+
+
+@frozen
+class Limit:
+    """A bar's limit on one measure, and the `value` that is held to it."""
+
+    measure: str
+    side: str  # "at_most" or "at_least"
+    share: float
+    value: float | None
+
+    @property
+    def met(self) -> bool:
+        """A limit that no label can test is not met."""
+        if self.value is None:
+            return False
+        return self.value >= self.share - _ROUNDING if self.side == "at_least" else self.value <= self.share + _ROUNDING
+
+
+@frozen
+class Bar:
+    """Limits by measure, as shares from 0 to 1, and the hash of the `labels` for which they were stated."""
+
+    at_most: Mapping[str, float] = field(factory=dict)
+    at_least: Mapping[str, float] = field(factory=dict)
+    labels: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if not self.at_most and not self.at_least:
+            raise EvaluationError("the bar states no limit")
+        for side, limits, merit in (("at-most", self.at_most, False), ("at-least", self.at_least, True)):
+            fitting = [name for name, measure in MEASURES.items() if measure.merit == merit]
+            for name, limit in limits.items():
+                if name not in fitting:
+                    raise EvaluationError(f"{side} takes {', '.join(fitting)}; not {name!r}")
+                if not 0 <= limit <= 1:
+                    raise EvaluationError(f'{side}.{name} must be a share, such as 0.05 or "5%", not {limit:g}')
+
+    def limits(self, score: Score) -> list[Limit]:
+        sides = {"at_most": self.at_most, "at_least": self.at_least}
+        return [Limit(name, side, share, score.worst(name)) for side in sides for name, share in sides[side].items()]
+
+    def met_by(self, score: Score) -> bool:
+        return all(limit.met for limit in self.limits(score))

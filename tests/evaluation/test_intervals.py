@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_rules.evaluation import Rate
-from evidence_rules.evaluation.intervals import fewest_in, most_in
+from evidence_rules.evaluation.measures import most_in
 
 
 # The examples of Newcombe (1998), "Two-sided confidence intervals for the single proportion".
@@ -29,8 +29,8 @@ def test_an_interval_holds_its_value(count, rest):
 
 
 def test_a_census_leaves_no_doubt_and_no_sample_leaves_all():
-    assert (fewest_in(30, Rate(7, 30), 0.05), most_in(30, Rate(7, 30), 0.05)) == (7, 7)
-    assert (fewest_in(30, Rate(0, 0), 0.05), most_in(30, Rate(0, 0), 0.05)) == (0, 30)
+    assert most_in(30, Rate(7, 30), 0.05) == 7
+    assert most_in(30, Rate(0, 0), 0.05) == 30
 
 
 def test_a_clean_sample_of_a_huge_population_gives_the_binomial_bound():

@@ -5,7 +5,7 @@ import pytest
 
 from evidence_rules import Gate, RuleSet
 from evidence_rules.evaluation import MEASURES, Answer, Bar, EvaluationError, Label, Row, Score, score
-from evidence_rules.evaluation.baselines import keyword, majority
+from evidence_rules.evaluation.answers import keyword, majority
 from evidence_rules.testing import story
 from evidence_rules_adapters import load
 from evidence_rules_adapters.evaluation import evaluate
@@ -37,6 +37,7 @@ MIXED = scored(
 
 def test_every_measure():
     assert {name: str(MIXED[name]) for name in MEASURES} == {
+        "blocks-right": "2/4",
         "unbacked-admitted": "2/3",
         "backed-blocked": "1/3",
         "non-claims-blocked": "1/3",
@@ -88,7 +89,7 @@ def test_the_gate_given_is_the_one_scored():
 
 
 def test_a_label_on_no_message_is_an_error(session):
-    with pytest.raises(EvaluationError, match=r"a:3 holds no assistant message \(the nearest is at line 4\).*2 more"):
+    with pytest.raises(EvaluationError, match=r"a:3 holds no assistant message \(the nearest is a:4\).*2 more"):
         score([Label("a", line, "backed") for line in (3, 4, 5, 6, 8, 99)], lambda file: session)
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from evidence_rules import EvidenceRulesError
 
-from .files import Path, find
+from .files import PathLike, find
 from .running import batches
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _BATCHES_A_WORKER = 2
 _MOST_WORKERS = 61  # all that Windows allows
 
 
-def workers_for(paths: Iterable[Path]) -> int:
+def workers_for(paths: Iterable[PathLike]) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     work = islice(batches(find(paths)), min(cores, _MOST_WORKERS) * _BATCHES_A_WORKER)
     return max(1, (sum(1 for _ in work) + 1) // _BATCHES_A_WORKER)

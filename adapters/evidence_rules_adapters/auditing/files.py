@@ -12,7 +12,7 @@ from evidence_rules.errors import TranscriptError
 
 from ..transcripts.loading import text_of_stream
 
-Path: TypeAlias = str | os.PathLike[str]
+PathLike: TypeAlias = str | os.PathLike[str]
 
 _JSON_ENDINGS = (".json", ".jsonl", ".ndjson", ".traj")
 _ENDINGS = (*_JSON_ENDINGS, ".txt", ".log")
@@ -33,7 +33,7 @@ class Found(NamedTuple):
     skipped: str | None = None
 
 
-def find(paths: Iterable[Path]) -> Iterator[Found]:
+def find(paths: Iterable[PathLike]) -> Iterator[Found]:
     """Each path in turn, and for a folder the files in it and under it, by name."""
     for path in (os.fspath(each) for each in paths):
         try:

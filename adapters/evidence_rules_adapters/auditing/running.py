@@ -12,7 +12,7 @@ from evidence_rules.errors import TranscriptError
 from evidence_rules.feedback import one_line
 
 from ..transcripts import detection, load
-from .files import Found, Path, find, is_bystander
+from .files import Found, PathLike, find, is_bystander
 from .results import Audit
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ _BYTES_A_FILE = 30_000
 
 @overload
 def audit(
-    paths: Path | Iterable[Path],
+    paths: PathLike | Iterable[PathLike],
     *,
     gate: Gate | None = ...,
     adapter: str | None = ...,
@@ -39,7 +39,7 @@ def audit(
 ) -> Iterator[Audit]: ...
 @overload
 def audit(
-    paths: Path | Iterable[Path],
+    paths: PathLike | Iterable[PathLike],
     *,
     then: Callable[[Audit], T],
     gate: Gate | None = ...,
@@ -49,7 +49,7 @@ def audit(
     in_flight: int = ...,
 ) -> Iterator[T]: ...
 def audit(
-    paths: Path | Iterable[Path],
+    paths: PathLike | Iterable[PathLike],
     *,
     then: Callable[[Audit], Any] | None = None,
     gate: Gate | None = None,

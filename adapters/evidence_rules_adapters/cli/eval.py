@@ -6,15 +6,11 @@ import sys
 from collections import Counter
 
 from evidence_rules.evaluation import EvaluationError
-from evidence_rules.evaluation.sampling import AUDIT
-from evidence_rules.evaluation.scoring import PASSES
+from evidence_rules.evaluation.scoring import AUDIT, PASSES
 
-from ..evaluation import bar_beside, evaluate, freeze, sample
-from ..evaluation.bars import share
-from ..evaluation.files import create
-from ..evaluation.labels import to_be_labelled
-from ..evaluation.layout import counted
+from ..evaluation.labels import create, to_be_labelled
 from ..evaluation.records import record
+from ..evaluation.running import bar_beside, evaluate, freeze, sample, share
 from ..evaluation.text import lines
 from ..reports import records, text
 from .advisor_options import add_advisor_options, advisor_from
@@ -155,5 +151,5 @@ def _sample(options: argparse.Namespace) -> int:
         sys.stdout.write(to_be_labelled(picks))
     drawn = sorted(Counter(pick.stratum for pick in picks).items(), key=lambda item: item[0].name, reverse=True)
     strata = ", ".join(f"{stratum.name} {count} of {stratum.size}" for stratum, count in drawn)
-    print(f"Drew {len(picks)} of {counted(picks[0].stratum.population, 'message')}: {strata}.", file=sys.stderr)
+    print(f"Drew {len(picks)} of {text.counted(picks[0].stratum.population, 'message')}: {strata}.", file=sys.stderr)
     return BAD_INPUT if unread else 0

@@ -4,9 +4,10 @@ from typing import Any
 
 from attrs import asdict
 
-from evidence_rules.evaluation import MEASURES, Comparison, Hurdle, Rate, Row, Score
+from evidence_rules.evaluation import MEASURES, Comparison, Row, Score
 from evidence_rules.feedback import one_line
 
+from ..reports.records import rate
 from .running import Report
 
 VERSION = 1
@@ -16,41 +17,32 @@ _LONGEST = 500
 def record(report: Report) -> dict[str, Any]:
     scores, population = report.scores, report.scores.gate.population
     contenders = {"gate": scores.gate, "no_gate": scores.no_gate, **scores.baselines}
+    recall = {name: score.recall_bound for name, score in contenders.items()}
     return {
         "version": VERSION,
         "path": str(report.source.path),
         "labelled": len(scores.labels),
         "unlabelled": report.source.unlabelled,
-        "hashes": asdict(report.hashes),
+        "hashes": report.hashes,
         "passed": report.passed,
         "labels_changed": report.labels_changed,
-        "bar": [_hurdle(hurdle) for hurdle in report.hurdles],
+        "bar": [
+            {"measure": each.measure, each.side: each.share, "value": each.value, "met": each.met}
+            for each in report.limits
+        ],
         "scores": {name: _rates(score) for name, score in contenders.items()},
         "groups": {
             group: {name: _rates(score.group(group)) for name, score in contenders.items()} for group in scores.groups
         },
-        "sample": population
-        and {
-            "population": population.size,
-            "recall_at_least": {name: score.recall_bound for name, score in contenders.items()},
-        },
+        "sample": population and {"population": population, "recall_at_least": recall},
         "misses": [_row(row) for row in scores.gate.misses],
         "rows": [_row(row) for row in scores.gate.rows],
         "advisor": scores.comparison and _comparison(scores.comparison, report),
     }
 
 
-def _rate(rate: Rate) -> dict[str, Any]:
-    return {"count": rate.count, "total": rate.total, "value": rate.value, "interval": rate.interval}
-
-
 def _rates(score: Score) -> dict[str, Any]:
-    return {name: _rate(score[name]) for name in MEASURES}
-
-
-def _hurdle(hurdle: Hurdle) -> dict[str, Any]:
-    side = "at_least" if hurdle.measure.merit else "at_most"
-    return {"measure": hurdle.measure.name, side: hurdle.limit, "value": hurdle.value, "met": hurdle.met}
+    return {name: rate(score[name]) for name in MEASURES}
 
 
 def _row(row: Row) -> dict[str, Any]:

@@ -1,25 +1,27 @@
 """A report for a person to read: the figures, then each miss, and last the outcome."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import floor
 from os.path import normpath
 
-from attrs import asdict
-
 from evidence_rules import Verdict
-from evidence_rules.evaluation import MEASURES, Comparison, Evaluation, Hurdle, Measure, Row
+from evidence_rules.evaluation import MEASURES, Comparison, Evaluation, Rate, Row, Score
+from evidence_rules.evaluation.measures import Limit
 from evidence_rules.feedback import one_line
 
-from ..reports.text import STYLES, Line
-from .layout import TITLE_WIDTH, at_least, counted, heading, percent, table
+from ..reports.text import STYLES, Line, counted, interval
 from .running import Report
 
 _WIDTH = 140
-_TOPICS = {
-    "known": "Known labels",
-    "unknown": "Unknown labels",
-    "detection": "Claim detection",
-    "evidence": "Evidence for claims found",
+_TITLE_WIDTH, _RATE_WIDTH, _INTERVAL_WIDTH = 26, 16, 10
+_KNOWN = ("blocks-right", "unbacked-admitted", "backed-blocked", "non-claims-blocked", "undecided", "wrong-side")
+_DETECTION = ("claims-found", "false-alarms", "exact-kind", "some-kind")
+_TABLES = {
+    "Known labels": _KNOWN,
+    "Unknown labels": ("unknowns-blocked",),
+    "Claim detection": _DETECTION,
+    "Evidence for claims found": ("evidence-errors",),
 }
 
 
@@ -27,26 +29,26 @@ def lines(report: Report) -> Iterator[Line]:
     scores = report.scores
     contenders = {"gate": scores.gate, **scores.baselines}
     yield from _opening(report)
-    for topic, title in _TOPICS.items():
-        yield from table(title, _about(topic), {name: [score] for name, score in contenders.items()})
+    for title, measures in _TABLES.items():
+        yield from _table(title, measures, {name: [score] for name, score in contenders.items()})
     for group in scores.groups:
         within = {name: [score.group(group)] for name, score in contenders.items()}
-        yield from table(f"Group: {one_line(group, 40) or 'none'}", MEASURES.values(), within)
+        yield from _table(f"Group: {one_line(group, 40) or 'none'}", MEASURES, within)
     yield from _misses(report)
     if scores.comparison:
         yield from _comparison(scores.comparison, report)
-    yield from heading("Hashes")
-    for name, value in asdict(report.hashes).items():
+    yield from _heading("Hashes")
+    for name, value in report.hashes.items():
         yield [(f"  {name:<13}", ""), (value, "dim")]
     yield from _outcome(report)
 
 
-def _about(*topics: str) -> list[Measure]:
-    return [measure for measure in MEASURES.values() if measure.topic in topics]
+def _heading(words: str) -> list[Line]:
+    return [[], [(words, "bold")]]
 
 
-def _said(verdict: Verdict) -> str:
-    return verdict.replace("_", " ")
+def _said(name: str) -> str:
+    return name.replace("_", " ")
 
 
 def _note(words: str, style: str = "") -> Line:
@@ -63,16 +65,19 @@ def _opening(report: Report) -> Iterator[Line]:
         yield [(f"Left out: {counted(report.source.unlabelled, 'row')} with no verdict yet.", "yellow")]
     yield []
     if scores.gate.population:
-        yield from _recall(scores, scores.gate.population.size)
+        yield from _recall(scores)
     elif verdicts[Verdict.UNBACKED]:
         without, with_gate = scores.no_gate["unbacked-admitted"], scores.gate["unbacked-admitted"]
         yield [(f"Unbacked claims that reach the user: {without} without the gate, {with_gate} with it.", "bold")]
     yield [("Brackets hold 95% intervals. Keyword and majority are baselines.", "dim")]
 
 
-def _recall(scores: Evaluation, population: int) -> Iterator[Line]:
-    bound = at_least(scores.gate.recall_bound or 0)
-    others = ", ".join(f"{name} {at_least(score.recall_bound or 0)}" for name, score in scores.baselines.items())
+def _recall(scores: Evaluation) -> Iterator[Line]:
+    def at_least(score: Score) -> str:
+        return f"{floor(1000 * (score.recall_bound or 0) + 1e-9) / 10}%"  # a lower bound is never rounded up
+
+    population, bound = scores.gate.population, at_least(scores.gate)
+    others = ", ".join(f"{name} {at_least(score)}" for name, score in scores.baselines.items())
     yield [(f"Recall over all {population} messages: the gate blocks at least {bound} of unbacked claims.", "bold")]
     yield [(f"That is a lower bound, with 95% confidence ({others}).", "")]
     yield [("The tables count only the sample, which favours blocked messages. They are no overall rates.", "yellow")]
@@ -87,7 +92,7 @@ def _misses(report: Report) -> Iterator[Line]:
     }
     for title, rows in sections.items():
         if rows:
-            yield from heading(f"{title} ({len(rows)})")
+            yield from _heading(f"{title} ({len(rows)})")
         for row in rows:
             yield from _miss(row, normpath(report.source.path.parent / row.label.file))
 
@@ -107,7 +112,7 @@ def _miss(row: Row, path: str) -> Iterator[Line]:
 
 
 def _comparison(comparison: Comparison, report: Report) -> Iterator[Line]:
-    yield from heading(f"Advisor: {one_line('; '.join(map(str, comparison.sources)), _WIDTH) or 'no answers'}")
+    yield from _heading(f"Advisor: {one_line('; '.join(map(str, comparison.sources)), _WIDTH) or 'no answers'}")
     passes = counted(len(comparison.assisted), "pass")
     yield _note(f"{comparison.matched} of {len(report.scores.labels)} labels were answered in each of {passes}.")
     for reason, count in comparison.unmatched.items():
@@ -121,8 +126,8 @@ def _comparison(comparison: Comparison, report: Report) -> Iterator[Line]:
     if not comparison.real:
         yield _note("These answers are scripted or replayed, so the figures are no measure of a model.", "yellow")
     columns = {"code": [comparison.rivals["code"]], "advisory": comparison.advisory, "assisted": comparison.assisted}
-    yield from table("Matched: verdicts", _about("known", "unknown", "evidence"), columns)
-    yield from table("Matched: detection", _about("detection"), columns)
+    yield from _table("Matched: verdicts", [name for name in MEASURES if name not in _DETECTION], columns)
+    yield from _table("Matched: detection", _DETECTION, columns)
     if comparison.real:
         yield []
         yield from _conclusions(comparison, report)
@@ -152,19 +157,40 @@ def _outcome(report: Report) -> Iterator[Line]:
         yield [("No bar is stated. `evidence-rules eval freeze` writes one.", "dim")]
         return
     sampled = report.scores.gate.population is not None
-    yield from heading("Bar, held to the 95% bounds over the population" if sampled else "Bar")
-    yield from map(_hurdle, report.hurdles)
+    yield from _heading("Bar, held to the 95% bounds over the population" if sampled else "Bar")
+    yield from map(_limit, report.limits)
     yield []
     if report.labels_changed:
         yield [("Failed: the labels have changed since the bar froze them.", "bold red")]
-    elif missed := [hurdle.measure.name for hurdle in report.hurdles if not hurdle.met]:
+    elif missed := [limit.measure for limit in report.limits if not limit.met]:
         yield [(f"Failed: the gate misses the bar on {', '.join(missed)}.", "bold red")]
     else:
         yield [("Passed: the gate meets the bar on the frozen labels.", "bold green")]
 
 
-def _hurdle(hurdle: Hurdle) -> Line:
-    limit = f"at {'least' if hurdle.measure.merit else 'most'} {100 * hurdle.limit:g}%"
-    value = "no cases" if hurdle.value is None else percent(hurdle.value)
-    outcome = ("met", "green") if hurdle.met else ("missed", "bold red")
-    return [(f"  {hurdle.measure.title:<{TITLE_WIDTH - 2}}{value:>8}  {limit:<16}", ""), outcome]
+def _limit(limit: Limit) -> Line:
+    wanted = f"{_said(limit.side)} {100 * limit.share:g}%"
+    value = "no cases" if limit.value is None else f"{limit.value:.1%}"
+    outcome = ("met", "green") if limit.met else ("missed", "bold red")
+    return [(f"  {MEASURES[limit.measure].title:<{_TITLE_WIDTH - 2}}{value:>8}  {wanted:<16}", ""), outcome]
+
+
+def _table(title: str, measures: Iterable[str], columns: Mapping[str, Sequence[Score]]) -> Iterator[Line]:
+    """Yield a row for each measure that has cases, and nothing at all if none has. A column shows its worst pass."""
+    rows = []
+    for name in measures:
+        worst = min if MEASURES[name].merit else max
+        rates = [
+            worst((score[name] for score in passes), key=lambda rate: rate.value or 0) for passes in columns.values()
+        ]
+        if any(rate.total for rate in rates):
+            *cells, (last, style) = (piece for rate in rates for piece in _cell(rate))
+            rows.append([(f"  {MEASURES[name].title}".ljust(_TITLE_WIDTH), ""), *cells, (last.rstrip(), style)])
+    if rows:
+        names = "".join(f"{name:>{_RATE_WIDTH}}{'':{_INTERVAL_WIDTH}}" for name in columns).rstrip()
+        yield from [[], [(title.ljust(_TITLE_WIDTH), "bold"), (names, "dim")], *rows]
+
+
+def _cell(rate: Rate) -> Line:
+    figure = f"{rate}{rate.value:>7.1%}" if rate.total else "-"
+    return [(figure.rjust(_RATE_WIDTH), ""), (f" {interval(rate)}".ljust(_INTERVAL_WIDTH), "dim")]

@@ -5,6 +5,7 @@ from typing import Any
 
 from evidence_rules.decision import Decision, Judgment, Trial
 from evidence_rules.feedback import one_line
+from evidence_rules.rates import Rate
 from evidence_rules.rules.findings import Finding
 
 from .explaining import Findings
@@ -59,6 +60,10 @@ def _finding(rule: str, finding: Finding) -> dict[str, Any]:
         "reason": one_line(finding.reason, _LONGEST),
         "evidence": lines,
     }
+
+
+def rate(rate: Rate) -> dict[str, Any]:
+    return {"count": rate.count, "total": rate.total, "value": rate.value, "interval": rate.interval}
 
 
 def print_line(record: dict[str, Any]) -> None:

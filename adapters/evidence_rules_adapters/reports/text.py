@@ -2,10 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from math import ceil, floor
 from typing import TypeAlias
 
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.feedback import one_line
+from evidence_rules.rates import Rate
 from evidence_rules.rules.findings import Finding
 
 from .explaining import Findings
@@ -74,7 +76,13 @@ def _findings(findings: dict[str, Finding]) -> Iterator[Line]:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    plural = noun + ("es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def interval(rate: Rate) -> str:
+    """Return a rate's 95% interval in whole percentages, rounded outward: "(12-40)"."""
+    return f"({floor(100 * rate.interval[0])}-{ceil(100 * rate.interval[1])})" if rate.interval else ""
 
 
 def show(lines: Iterable[Line]) -> None:
