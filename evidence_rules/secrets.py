@@ -193,7 +193,7 @@ def _is_secret_word(_name: str, word: str) -> bool:
     if _is(r"[\da-f]{40}|[\da-f]{64}", word):
         return False
     for run in compiled(r"[A-Za-z\d]{16,}").findall(word):
-        if _is(r"\d+(?:T\d+Z?)?|[\da-fA-F]{,31}", run):  # a number, a time or a short hash
+        if _is(r"\d+(?:T\d+Z?)?|[\da-fA-F]{,31}", run) or len(set(run)) < 5:  # a number, a short hash, or padding
             continue
         if _is_random(run) or len(compiled(r"\d[A-Za-z]").findall(run)) >= 4:
             return True
