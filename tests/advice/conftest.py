@@ -29,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.server.requests.append((self.path, self.headers, request))
         fault = self.server.faults.pop(0) if self.server.faults else None
-        body = first_options(request)
+        body = None if isinstance(fault, tuple) else first_options(request)
         if fault == "missing id":
             body["answers"].popitem()
         status, headers, body = fault if isinstance(fault, tuple) else (200, {}, body)

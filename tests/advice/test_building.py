@@ -77,6 +77,14 @@ def test_a_cascade_shares_one_budget_and_nothing_else():
     assert first.budget is second.budget is third.budget
 
 
+@pytest.mark.parametrize(("flags", "timeouts"), [({}, [90, 90, 90, 5, 5]), ({"timeout": 2}, [2] * 5)])
+def test_a_timeout_reaches_every_member_that_has_none_and_a_flag_reaches_all(flags, timeouts):
+    plain = AdvisorSettings("llama.cpp")
+    hasty = AdvisorSettings("llama.cpp", timeout=5, then=(plain,))
+    cascade = build_advisor(AdvisorSettings("jev,zen", timeout=90, then=(plain, hasty)), flags=flags, environ={})
+    assert [each.timeout for each in cascade.advisors] == timeouts
+
+
 @pytest.mark.parametrize(
     ("settings", "environ", "words"),
     [

@@ -50,11 +50,16 @@ def test_async_callers_overlap_and_keep_their_loop_running(server, questions):
 
 
 @pytest.mark.parametrize(
-    "fault", [*((status, AT_ONCE, {}) for status in (408, 429, 503, 529)), "cut connection", "stall"]
+    "fault", [*((status, AT_ONCE, {}) for status in (408, 409, 429, 503, 529)), "cut connection", "stall"]
 )
 def test_a_passing_fault_is_retried(server, questions, fault):
     server.faults = [fault]
     assert jev(server, timeout=2.4).ask(STATE, questions).usage[0].requests == len(server.requests) == 2
+
+
+def test_the_server_can_ask_for_a_retry(server, questions):
+    server.faults = [(400, AT_ONCE | {"x-should-retry": "true"}, {})]
+    assert jev(server).ask(STATE, questions).usage[0].requests == 2
 
 
 def test_three_attempts_are_all(server, questions):
@@ -70,6 +75,12 @@ def test_a_wait_past_the_deadline_is_not_begun(server, questions):
     with pytest.raises(advice.AdvisorTransportError, match="429"):
         jev(server).ask(STATE, questions)
     assert time.monotonic() - started < 5
+
+
+def test_the_timeout_reaches_a_later_member_of_a_cascade(server, questions):
+    server.faults = [(401, {}, {}), "trickle"]
+    reply = jev(server, timeout=0.4, then=(AdvisorSettings("jev"),)).ask(STATE, questions)
+    assert "within 0.4 s" in reply.failures[-1]
 
 
 def test_a_trickle_cannot_outlast_the_deadline(server, questions):
@@ -88,6 +99,8 @@ def test_a_trickle_cannot_outlast_the_deadline(server, questions):
         ((401, {}, {"detail": {"message": "bad key"}}), advice.AdvisorConfigError, "HTTP 401: bad key"),
         ((400, {}, {"detail": {"error_type": "max_tokens_exceeded"}}), advice.TooLargeError, "max_tokens_exceeded"),
         ((422, {}, {"detail": [{"msg": "no state", "input": "All done."}]}), advice.AdvisorConfigError, ": no state$"),
+        ((503, {"x-should-retry": "false"}, {}), advice.AdvisorTransportError, "HTTP 503"),
+        ((413, {"x-should-retry": "true"}, {}), advice.TooLargeError, "HTTP 413"),
         ((307, {"location": "/elsewhere"}, {}), advice.AdvisorConfigError, "HTTP 307"),
     ],
 )

@@ -8,6 +8,8 @@ from attrs import evolve, frozen
 
 from evidence_rules.errors import ConfigError
 
+_DEFAULT_TIMEOUT = 30.0
+
 
 @frozen
 class AdvisorSettings:
@@ -24,7 +26,7 @@ class AdvisorSettings:
     then: "tuple[AdvisorSettings, ...]" = ()
 
     # These hold whichever advisors are named.
-    timeout: float = 30.0
+    timeout: float = _DEFAULT_TIMEOUT
     max_cost: float | None = None
     min_probability: float = 0.8
     record: str | None = None
@@ -43,6 +45,8 @@ class AdvisorSettings:
         """Apply the `changes` that are not `None`. Another advisor inherits no address, key or price from this one."""
         given = {key: value for key, value in changes.items() if value is not None}
         if self.name is None or given.get("name", self.name) == self.name:
+            if "timeout" in given:
+                given.setdefault("then", tuple(later.overridden({"timeout": given["timeout"]}) for later in self.then))
             return evolve(self, **given)
         general = AdvisorSettings(
             timeout=self.timeout, max_cost=self.max_cost, min_probability=self.min_probability, record=self.record
@@ -50,10 +54,13 @@ class AdvisorSettings:
         return evolve(general, **given)
 
     def members(self) -> "list[AdvisorSettings]":
-        """The settings of each single advisor, in the order of asking."""
+        """Return the settings of each single advisor, in the order of asking."""
         members = []
         for position, entry in enumerate((self.name or "").split(",")):
             name, _, model = entry.strip().partition(":")
             own = self if position == 0 else AdvisorSettings(timeout=self.timeout)
             members.append(evolve(own, name=name, model=model or own.model, then=()))
-        return members + [member for later in self.then for member in later.members()]
+        for later in self.then:
+            has_own_timeout = later.timeout != _DEFAULT_TIMEOUT
+            members += (later if has_own_timeout else evolve(later, timeout=self.timeout)).members()
+        return members
