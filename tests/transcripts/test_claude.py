@@ -1,7 +1,7 @@
 import pytest
 
 from evidence_rules import Gate
-from evidence_rules.events import Delegate, Edit, Other, Shell, ToolCall, ToolResult, View
+from evidence_rules.events import Delegate, Edit, Invoke, Other, Shell, ToolCall, ToolResult, View
 from evidence_rules_adapters import load
 from tests.transcripts.formats import lines, text
 from tests.transcripts.reading import actions, gaps, human, only, read, results, said
@@ -265,8 +265,12 @@ def test_persisted_output_is_read_only_from_the_sessions_folder(saved_to, output
         ("mcp__playwright__browser_close", {}, Other("mcp__playwright__browser_close")),
         ("mcp__serena__replace_symbol_body", {"relative_path": "a"}, Edit("a")),
         ("mcp__fs__move_file", {"source": "a", "destination": "b"}, Edit("b", moved_from="a")),
-        ("mcp__hub__create_or_update_file", {"repo": "r", "path": "a"}, Other("mcp__hub__create_or_update_file")),
-        ("mcp__forms__submit", {}, Other("mcp__forms__submit")),
+        (
+            "mcp__hub__create_or_update_file",
+            {"repo": "r", "path": "a"},
+            Invoke("mcp__hub__create_or_update_file", {"repo": "r", "path": "a"}),
+        ),
+        ("mcp__forms__submit", {}, Invoke("mcp__forms__submit")),
         ("TodoWrite", {"todos": []}, Other("TodoWrite")),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -8,7 +8,7 @@ import cattrs
 import pytest
 
 from evidence_rules.errors import ConfigError
-from evidence_rules.events import Edit, Other, Shell, ToolResult
+from evidence_rules.events import Edit, Shell, ToolResult
 from evidence_rules_adapters import Tool, load
 from tests.transcripts.formats import function_call, sample
 from tests.transcripts.reading import actions, gaps, human, only, results, said
@@ -120,7 +120,7 @@ def test_a_users_own_tools_from_toml():
     tools = cattrs.structure(tomllib.loads(table)["tool"], list[Tool])
     messages = exchange("store", {"where": "a.py", "body": "x"}, "NOPE")
     messages += exchange("verify", {"paths": ["a", "b"]}, '{"job": {"rc": 1}, "log": "1 failed"}')
-    assert actions(load(messages)) == [Other("store"), Other("verify")]
+    assert [action.tool for action in actions(load(messages))] == ["store", "verify"]
     assert actions(load(messages, tools=tools)) == [Edit("a.py", "create", new="x"), Shell("pytest a b")]
     assert results(load(messages, tools=tools)) == [("", None, "refused"), ("1 failed", 1, "failed")]
 

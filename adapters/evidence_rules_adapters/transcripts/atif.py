@@ -13,6 +13,7 @@ class Reader:
 
     def feed(self, record: Record) -> None:
         agent = as_record(record.get("agent"))
+        self.out.model = agent.get("model_name")
         self.is_terminus = str(agent.get("name")).startswith("terminus")
         if as_record(agent.get("extra")).get("continuation_index"):
             self.out.omit("the trajectory continues one in another file")
@@ -21,6 +22,7 @@ class Reader:
     def step(self, step: Record) -> None:
         out, text, extra = self.out, text_of(step.get("message")), as_record(step.get("extra"))
         results = as_record(step.get("observation")).get("results") or []
+        out.model = step.get("model_name") or out.model
         if step.get("is_copied_context"):
             return
         if extra.get("openclaw_role") == "toolResult":  # its message is the tool's output, and no claim

@@ -6,9 +6,22 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 
 from attrs import evolve
 
-from evidence_rules.events import Action, Delegate, Edit, Event, Omitted, Other, Shell, ToolCall, ToolResult, View
+from evidence_rules.events import (
+    Action,
+    Delegate,
+    Edit,
+    Event,
+    Invoke,
+    Omitted,
+    Other,
+    Shell,
+    ToolCall,
+    ToolResult,
+    View,
+)
 
-from .values import HEAD, TAIL, bounded, integer, string
+from .bounds import bounded_output, shortened
+from .values import integer, seconds, string
 
 if TYPE_CHECKING:
     from .mapping import Tool
@@ -17,19 +30,20 @@ State = Literal["finished", "failed", "refused", "interrupted", "running"]
 _Work = TypeVar("_Work")
 
 _LOGS = (".log", ".out", ".output", ".txt")
-_REPORT_HEAD, _SEEN, _EARLY = 2_000, 200_000, 100
+_REPORT_END, _SEEN, _EARLY = 3_000, 200_000, 100
 
 
 class Pending:
     """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
 
-    __slots__ = ("action", "ended", "id", "name", "parts", "result_at", "seen", "tool", "unread")
+    __slots__ = ("action", "ended", "id", "joins", "name", "parts", "result_at", "seen", "tool", "unread")
 
     def __init__(self, parts: list[ToolCall]) -> None:
         self.parts = parts
         self.action = parts[-1].action if parts else None
         self.id = parts[-1].id if parts else None
         self.name = ""
+        self.joins: Pending | None = None  # an earlier task of the same subagent, which ends with this one
         self.tool: Tool | None = None
         self.ended = not parts
         self.result_at: int | None = None
@@ -39,6 +53,14 @@ class Pending:
     @property
     def running(self) -> bool:
         return self.result_at is not None and not self.ended
+
+    def take_joined(self) -> "list[Pending]":
+        """Return the earlier tasks that end with this one, oldest first, and forget them."""
+        joined, latest = [], self
+        while earlier := latest.joins:
+            latest.joins, latest = None, earlier
+            joined.append(earlier)
+        return joined[::-1]
 
 
 class Background(dict[str, list[tuple[str, _Work]]]):
@@ -66,6 +88,7 @@ class Calls:
     def __init__(self) -> None:
         self.events: list[Event] = []
         self.line = 0
+        self.timestamp: object = None  # of the record that is being read, as the transcript writes it
         self.cwd: str | None = None
         self.calls: dict[object, Pending] = {}
         self.tasks: dict[str, Pending] = {}
@@ -74,12 +97,18 @@ class Calls:
         self._early: dict[object, tuple[int, Callable[[], None]]] = {}
         self._ids: set[str] = set()
 
-    def start(self, actions: list[Action], id: object, *, cwd: object = None, parent: str | None = None) -> Pending:
+    def start(
+        self, actions: list[Action], id: object, *, cwd: object = None, parent: str | None = None, human: bool = False
+    ) -> Pending:
         """Begin a call whose actions are already known."""
         earlier, directory = self.calls.get(id), self._directory(cwd)
         # Two calls made together under one id cannot be told apart, so neither gets a result.
         clash = id is not None and earlier is not None and bool(earlier.parts) and self.events[-1] is earlier.parts[-1]
-        parts = [ToolCall(action, self._unique(id), directory, parent, line=self.line) for action in actions]
+        time = seconds(self.timestamp)
+        parts = [
+            ToolCall(action, self._unique(id), directory, parent, line=self.line, time=time, human=human)
+            for action in actions
+        ]
         self.events += parts
         self.polls.pop(id, None)
         self._unreadable.pop(id, None)
@@ -164,20 +193,25 @@ class Calls:
         if pending.ended:
             self._add_late_output(pending, output, cut)
             return
+        if state != "running":
+            for earlier in pending.take_joined():
+                self.answer(earlier, output, None, state, cut=cut)
+        if state == "running" and isinstance(pending.action, Delegate):
+            output, cut = "", False  # only its final report is a subagent's output
         pending.unread = not output and pending.running and state in ("finished", "failed")
         exit_status, output_path = integer(exit_status), string(output_path) if output_path else None
         if exit_status and state == "finished":
             state = "failed"
+        time = self._time_of_result(pending)
         for part in pending.parts:
             action, last = part.action, part is pending.parts[-1]
-            text = _worth_keeping(action, output)
+            text, lost = _worth_keeping(action, output)
             outcome = state if last or state != "failed" else "finished"
             if outcome == "failed" and isinstance(action, Edit | tuple):
                 outcome = "refused"
-            status = exit_status if last and isinstance(action, Shell) else None
-            partial = cut or len(text) > HEAD + TAIL or (isinstance(action, Delegate) and len(text) < len(output))
+            status = exit_status if last and isinstance(action, Shell | Invoke) else None
             self.events.append(
-                ToolResult(part.id, bounded(text), status, outcome, partial, output_path, line=self.line)
+                ToolResult(part.id, text, status, outcome, cut or lost, output_path, line=self.line, time=time)
             )
         pending.result_at, pending.ended = len(self.events) - 1, state != "running"
         if not pending.ended:
@@ -185,13 +219,18 @@ class Calls:
         elif not pending.unread:
             pending.seen = ""
 
+    def _time_of_result(self, pending: Pending) -> float | None:
+        """Return None if the call has the same time: the two were written together, so the end is not known."""
+        time = seconds(self.timestamp)
+        return None if time == pending.parts[-1].time else time
+
     def _add_late_output(self, pending: Pending, output: str, cut: bool) -> None:
-        """The notice that a command has ended holds no output, which the next poll then fetches."""
-        if pending.unread and output and pending.result_at is not None and isinstance(pending.action, Shell):
+        """The notice that background work has ended may hold no output, which the next poll then fetches."""
+        if pending.unread and output and pending.result_at is not None and isinstance(pending.action, Shell | Delegate):
             last = self.events[pending.result_at]
             if isinstance(last, ToolResult):
-                cut = cut or len(output) > HEAD + TAIL
-                self.events.append(evolve(last, output=bounded(output), cut=cut, line=self.line))
+                text, lost = _worth_keeping(pending.action, output)
+                self.events.append(evolve(last, output=text, cut=cut or lost, line=self.line))
             pending.unread, pending.seen = False, ""
 
     def reopen(self, pending: Pending) -> None:
@@ -219,13 +258,14 @@ class Calls:
         return string(given if absolute or base is None else f"{base.rstrip('/')}/{given}")
 
 
-def _worth_keeping(action: Action, output: str) -> str:
-    """Only output that can be evidence is held in memory."""
-    if isinstance(action, Shell):
-        return output
-    if isinstance(action, View):
-        if action.medium == "file" and action.target.endswith(_LOGS):
-            # Reading tools number each line, which would hide a runner's summary.
-            return re.sub(r"(?m)^ *+\d++[\t→]", "", output) if re.match(r" *+\d++[\t→]", output) else output
-        return output if action.medium in ("page", "screenshot") else ""
-    return output[:_REPORT_HEAD] if isinstance(action, Delegate) else ""
+def _worth_keeping(action: Action, output: str) -> tuple[str, bool]:
+    """Return the part of an output that can be evidence, and whether something that could matter was left out."""
+    if isinstance(action, Shell | Invoke) or (isinstance(action, View) and action.medium in ("page", "screenshot")):
+        return bounded_output(output)
+    if isinstance(action, View) and action.medium == "file" and action.target.endswith(_LOGS):
+        # Reading tools number each line, which would hide a runner's summary.
+        numbered = re.match(r" *+\d++[\t→]", output)
+        return bounded_output(re.sub(r"(?m)^ *+\d++[\t→]", "", output) if numbered else output)
+    if isinstance(action, Delegate):
+        return shortened(output, _REPORT_END, _REPORT_END), len(output) > 2 * _REPORT_END
+    return "", False

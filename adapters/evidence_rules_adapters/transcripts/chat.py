@@ -4,7 +4,7 @@ import json
 
 from .recorder import Recorder
 from .responses import read_item
-from .values import QUIET_BLOCKS, Record, blocks_of, first, text_of
+from .values import QUIET_BLOCKS, Record, as_record, blocks_of, first, text_of
 
 _BOOKKEEPING = ("session_start", "todo_state", "compaction_state")
 
@@ -15,6 +15,8 @@ class Reader:
 
     def feed(self, record: Record) -> None:
         kind = record.get("type")
+        self.out.model = record.get("model") or as_record(record.get("modelInfo")).get("modelId") or self.out.model
+        self.out.timestamp = self.out.timestamp or record.get("ts")
         if "role" in record and "message" not in record:
             self.message(record)
         elif isinstance(first(record, ("messages", "input")), list) and kind is None:

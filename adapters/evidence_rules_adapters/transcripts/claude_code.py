@@ -3,17 +3,17 @@
 from collections.abc import Iterable
 from functools import partial
 
-from evidence_rules.events import Delegate, Shell
+from evidence_rules.events import Delegate, Invoke, Shell
 
 from . import outcomes
 from .calls import Background, Pending, State
 from .claude_files import subagent_records, whole_output
 from .outcomes import Outcome
 from .recorder import Recorder
-from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, string, text_of
+from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, first, string, text_of
 
 _BOOKKEEPING = frozenset(
-    """system summary queue-operation file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title
+    """system summary file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title
     custom-title agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used
     api-request api-request-shape api-request-blob""".split()  # noqa: SIM905
 )
@@ -45,9 +45,13 @@ class Reader:
         self.threads: dict[str, str] = {}  # an inline subagent's latest records -> the same
         self.child_calls: dict[str, int] = {}
         self.agents: dict[str, str] = {}  # a delegating call -> its subagent's id
+        self.agent_named: dict[str, str] = {}  # the name that a subagent was given -> its id
+        self.names: dict[str, str] = {}  # a delegating call -> that name
         self.background: Background[object] = Background()  # by the call that started each
         self.output_paths: dict[str | None, str] = {}
         self.typed_command: object = None
+        self.queued: list[str] = []  # notifications that the agent has yet to be given
+        self.notified: set[int] = set()  # their hashes, as the record that delivers one repeats it
 
     def feed(self, record: Record) -> None:
         kind = record.get("type")
@@ -55,6 +59,8 @@ class Reader:
             self.now, self.version = record.get("timestamp") or "", record.get("version") or self.version
             if self.background and not self.adds_words(record["message"]):
                 self.catch_up()
+            if self.queued and (kind == "user" or not text_of(record["message"]["content"])):
+                self.read_queue()
             self.conversation(record, self.inline_parent(record))
         elif kind == "progress":
             nested = record["data"].get("message")
@@ -69,8 +75,26 @@ class Reader:
                 self.prompt(
                     text_of(attachment["prompt"]), attachment, attachment.get("commandMode") in ("prompt", None)
                 )
+            elif attachment.get("type") in ("edited_text_file", "edited_image_file"):
+                self.out.changed([attachment["filename"]])
+        elif kind == "queue-operation":
+            self.queue_operation(record)
         elif kind not in _BOOKKEEPING:
             self.out.unknown(kind, record)
+
+    def queue_operation(self, record: Record) -> None:
+        """Some versions keep no other record of a notification. It waits while the agent only speaks, unaware of it."""
+        self.now = record.get("timestamp") or self.now
+        if record.get("operation") != "enqueue":
+            self.read_queue()
+        elif (text := text_of(record.get("content"))).lstrip().startswith("<task-notification>"):
+            self.queued += text.split("<task-notification>")[1:]
+
+    def read_queue(self) -> None:
+        queued, self.queued = self.queued, []
+        for notice in queued:
+            self.notification(notice)
+            self.notified.add(_identity(notice))
 
     def adds_words(self, message: Record) -> bool:
         """Whether this is a further part of what the agent just said, which nothing may come between."""
@@ -124,6 +148,7 @@ class Reader:
             elif kind == "text":
                 notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
                 if speaking and parent is None and not notice:
+                    out.model = message.get("model")
                     out.say(block["text"], reply=message.get("id") or out.line)
             elif kind not in QUIET_BLOCKS:
                 out.unknown(f"block/{kind}", block)
@@ -133,9 +158,7 @@ class Reader:
     def prompt(self, text: str, record: Record, typed: bool) -> None:
         out = self.out
         if text.startswith("<bash-input>"):
-            out.stop()
-            self.typed_command = object()
-            out.start([Shell(string(between(text, "bash-input")))], self.typed_command)
+            self.typed_command = out.user_command(between(text, "bash-input") or "")
         elif text.startswith(("<bash-stdout>", "<bash-stderr>")) and self.typed_command:
             streams = between(text, "bash-stdout"), between(text, "bash-stderr")
             out.result(self.typed_command, "\n".join(filter(None, streams)))
@@ -145,9 +168,11 @@ class Reader:
             out.user(text, human=typed and not injected and origin == "human")
             if text.lstrip().startswith(("<task-notification>", "<system-reminder>", "[SYSTEM")) or origin != "human":
                 for notice in text.split("<task-notification>")[1:]:
-                    self.notification(notice)
+                    if _identity(notice) not in self.notified:
+                        self.notification(notice)
             for letter in text.split('<teammate-message teammate_id="')[1:]:
-                self.task_ended(letter.partition('"')[0], "completed", report=letter.partition(">")[2])
+                report = letter.partition(">")[2].partition("</teammate-message>")[0].strip()
+                self.task_ended(letter.partition('"')[0], "completed", report=report)
 
     def notification(self, text: str) -> None:
         head, _, report = text.partition("<result>")
@@ -156,7 +181,10 @@ class Reader:
 
     def task_ended(self, task: object, status: str | None, summary: str = "", report: str = "") -> None:
         pending = self.out.tasks.get(str(task))
-        if pending is None or pending.ended or status not in _ENDINGS:
+        if pending is None or status not in _ENDINGS:
+            return
+        if pending.ended:
+            self.out.answer(pending, report)  # an earlier notice of its end may have lacked the report
             return
         number = summary.rstrip(")").rpartition("exit code ")[2]
         code = int(number) if "exit code " in summary and number.isdecimal() else 0 if status == "completed" else None
@@ -169,18 +197,30 @@ class Reader:
             if call in out.calls and call != "REDACTED":  # recorded both inline and in the subagent's own file
                 return
             self.child_calls[parent] = self.child_calls.get(parent, 0) + 1
-        resumed = str(as_record(arguments).get("to")) if name == "SendMessage" else ""
-        if resumed and resumed in self.agents.values() and isinstance(earlier := out.tasks[resumed].action, Delegate):
-            out.carry_on()
-            out.tasks[resumed] = out.start([earlier], call, parent=parent)
-            self.agents[self.delegate_id(call)] = resumed
-            self.background.follow(self.delegate_id(call), subagent_records(out.path, resumed))
-            out.result(call, state="running")
-            out.ignore(call)
+        if name == "SendMessage" and self.follow_up(call, as_record(arguments), parent):
             return
         out.call(name, arguments, call, parent=parent)
         if isinstance(out.action_of(call), Delegate) and call not in out.polls:
             self.prompts[str(as_record(arguments).get("prompt"))[:500]] = self.delegate_id(call)
+            self.names[self.delegate_id(call)] = str(as_record(arguments).get("name") or "")
+
+    def follow_up(self, call: object, arguments: Record, parent: str | None) -> bool:
+        """Record a message to a subagent as a further task for it. Return False if it is for nobody of that name."""
+        out, name, message = (
+            self.out,
+            str(first(arguments, ("to", "recipient"))),
+            first(arguments, ("message", "content")),
+        )
+        agent = self.agent_named.get(name, name)
+        earlier = out.tasks.get(agent)
+        is_protocol = not isinstance(message, str) or arguments.get("type", "message") != "message"  # as to shut down
+        if earlier is None or not isinstance(earlier.action, Delegate) or is_protocol:
+            return False
+        out.follow_up(call, agent, message, parent=parent)
+        if agent in self.agents.values():
+            self.agents[self.delegate_id(call)] = agent
+            self.background.follow(self.delegate_id(call), subagent_records(out.path, agent))
+        return True
 
     def tool_result(self, block: Record, detail: object) -> None:
         out, call = self.out, block.get("tool_use_id")
@@ -188,7 +228,9 @@ class Reader:
         text = text_of(block.get("content"))
         if pending is None:
             out.hold(call, lambda: self.tool_result(block, detail))
-        elif pending.tool or (isinstance(pending.action, Shell) and pending.name not in _SHELLS):
+        elif block.get("is_error") and isinstance(pending.action, Invoke):
+            out.result(call, **outcomes.claude_error(text))
+        elif pending.tool or (isinstance(pending.action, Shell | Invoke) and pending.name not in _SHELLS):
             out.output(call, text, failed=bool(block.get("is_error")))  # its flag need not follow the exit status
         elif block.get("is_error"):
             outcome = outcomes.claude_error(text, numbered=not self.version.startswith(_UNNUMBERED))
@@ -224,7 +266,7 @@ class Reader:
         parent = pending.id or ""
         agent = details.get("agentId") or _word_after("agentId: ", text)
         if agent:
-            self.agents[parent] = str(agent)
+            self.agents[parent] = self.agent_named[self.names.get(parent, "")] = str(agent)
         status = details.get("status") or ("async_launched" if text.startswith("Async agent launched") else "completed")
         if status != "completed":
             task = agent or details.get("name") or details.get("taskId") or _word_after("name: ", text)
@@ -275,6 +317,10 @@ def _shell_success(text: str, details: Record) -> Outcome:
         return {"output": output, "state": "interrupted"}
     excused = details.get("returnCodeInterpretation") or details.get("exitMeaning")
     return {"output": output, "exit_status": 1 if excused else 0}
+
+
+def _identity(notice: str) -> int:
+    return hash(notice.partition("</task-notification>")[0].strip())
 
 
 def _word_after(label: str, text: str) -> str:

@@ -56,8 +56,8 @@ def _beside(transcript: str | None, folder: str, name: str) -> str | None:
 
 
 def _ends_of(path: str) -> tuple[str, bool]:
-    """A file's text, or its two ends if it is long, and whether that leaves anything out."""
-    reach = 64_000
+    """Return a file's text, or its two ends if it is huge, and whether that leaves anything out."""
+    reach = 1_000_000
     with open(path, "rb") as file:
         size = os.fstat(file.fileno()).st_size
         head = file.read(reach)

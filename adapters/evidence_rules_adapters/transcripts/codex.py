@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from evidence_rules.events import Action, Delegate, Edit, Shell
+from evidence_rules.events import Action, Delegate, Edit, Invoke, Shell
 
 from . import outcomes
 from .calls import Pending
@@ -56,6 +56,7 @@ class Reader:
             self.event(payload)
         elif kind in ("session_meta", "turn_context"):
             self.move_to(payload.get("cwd"))
+            self.out.model = payload.get("model") or self.out.model
         elif kind not in _BOOKKEEPING:
             self.out.unknown(kind, record)
 
@@ -100,10 +101,10 @@ class Reader:
     def user(self, text: str) -> None:
         out = self.out
         if text.startswith("<user_shell_command>"):
-            out.stop()
-            out.start([Shell(string(between(text, "command")).strip(), out.dialect)], key := object())
-            result = (between(text, "result") or "").strip()
-            out.result(key, result.partition("Output:\n")[2])
+            key = out.user_command(string(between(text, "command")).strip())
+            header, _, output = (between(text, "result") or "").strip().partition("Output:\n")
+            code = header.partition("Exit code: ")[2].partition("\n")[0]
+            out.result(key, output, int(code) if code.isdecimal() else None)
             return
         out.user(text)
         if "<environment_context>" in text and (context := between(text, "environment_context")):
@@ -124,11 +125,8 @@ class Reader:
             self.cells.wait(call, arguments)
         elif name == "close_agent":
             out.poll(call, agent, stops=True)
-        elif name == "send_input" and not (agent in out.tasks and out.tasks[agent].running):
-            earlier = out.tasks[agent].action if agent in out.tasks else None
-            role = earlier.role if isinstance(earlier, Delegate) else ""
-            out.call("spawn_agent", {**arguments, "agent_type": role}, key := object())
-            out.result(key, state="running", task=agent)
+        elif name == "send_input":
+            out.follow_up(call, agent, first(arguments, ("message", "items")))
         else:
             self.waits.add(call)
 
@@ -162,7 +160,9 @@ class Reader:
                 self.spawned(str(agent))
         else:
             outcome = outcomes.codex(text) or {"output": text}
-            if (pending := out.calls.get(call)) and (pending.tool or pending.name.startswith("mcp")):
+            if (pending := out.calls.get(call)) and (
+                pending.tool or pending.name.startswith("mcp") or isinstance(pending.action, Invoke)
+            ):
                 out.output(call, outcome.get("output", ""))
                 return
             if call in self.exits and outcome.get("exit_status") is None:

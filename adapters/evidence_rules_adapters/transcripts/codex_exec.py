@@ -1,6 +1,6 @@
 """`codex exec --json` and the Codex SDK's event stream."""
 
-from evidence_rules.events import Delegate, Edit
+from evidence_rules.events import Edit
 
 from .outcomes import is_cut
 from .recorder import Recorder
@@ -52,7 +52,7 @@ class Reader:
         elif kind == "mcp_tool_call":
             out.call(f"mcp__{item['server']}__{item['tool']}", item.get("arguments"), item["id"])
         elif item.get("tool") in ("spawn_agent", "send_input"):
-            out.start([Delegate(string((item.get("prompt") or "")[:2_000]))], item["id"])
+            out.call("spawn_agent", {"prompt": item.get("prompt")}, item["id"])
         else:
             out.ignore(item["id"])
 

@@ -27,10 +27,14 @@ class Reader:
                 out.user(data["content"], human=data.get("source") in (None, "user"))
         elif kind == "assistant.message":
             if parent is None:
+                out.model = data.get("model") or out.model
                 out.say(data.get("content") or "")
             for request in data.get("toolRequests") or ():
                 self.call(request["name"], request, parent)
                 self.requested.add(request["toolCallId"])
+        elif kind == "tool.user_requested" and (command := as_record(data.get("arguments")).get("command")):
+            out.calls[data["toolCallId"]] = out.calls[out.user_command(command)]
+            self.requested.add(data["toolCallId"])
         elif kind in ("tool.execution_start", "tool.user_requested"):
             if data["toolCallId"] not in self.requested:
                 self.call(data["toolName"], data, parent)

@@ -1,32 +1,51 @@
 """Cursor: agent transcripts (which record no results), `cursor-agent` streams and dumps of the editor's composer."""
 
+import io
+import json
+
+from evidence_rules.events import Invoke
+
 from . import chat
 from .outcomes import is_cut
+from .recorder import Recorder
 from .values import Record, as_record, between, text_of
 
 _BOOKKEEPING = ("thinking", "interaction_query", "connection", "retry")
 
 
 class Reader(chat.Reader):
+    def __init__(self, out: Recorder) -> None:
+        super().__init__(out)
+        self.streamed = io.StringIO()  # the pieces of the message that is being said
+
     def feed(self, record: Record) -> None:
         out, kind = self.out, record.get("type")
+        out.timestamp = record.get("timestamp_ms")
         if "composerData" in record:
             order = record["composerData"]["fullConversationHeadersOnly"]
             out.each(order, lambda header: self.bubble(record["bubbles"][header["bubbleId"]]))
         elif "role" in record or kind == "user":
             super().feed(record)
         elif kind == "assistant":
-            # With partial output, the pieces come first and then the whole.
-            text, earlier = text_of(record["message"]["content"]), out.take_back()
-            out.say(text if text.startswith(earlier) else earlier + text)
+            self.piece(text_of(record["message"]["content"]))
         elif kind == "tool_call":
             self.tool_call(record["call_id"], record["tool_call"], record["subtype"])
         elif kind == "system":
             out.cwd = record.get("cwd") or out.cwd
+            out.model = record.get("model") or out.model
         elif kind in ("result", "turn_ended"):
             out.stop()
         elif kind not in _BOOKKEEPING:
             out.unknown(kind, record)
+
+    def piece(self, text: str) -> None:
+        """With partial output, a message comes first in pieces and then whole."""
+        if not self.out.is_saying("stream"):
+            self.streamed = io.StringIO()
+        elif len(text) >= self.streamed.tell() and text.startswith(self.streamed.getvalue()):
+            text = text[self.streamed.tell() :]
+        self.streamed.write(text)
+        self.out.say(text, reply="stream", joint="")
 
     def call(self, name: str, arguments: object, id: object) -> None:
         self.out.call(name, arguments, id or object())
@@ -51,6 +70,8 @@ class Reader(chat.Reader):
         result = as_record(tool.get("result"))
         ran = as_record(result.get("success") or result.get("failure"))
         output = ran.get("interleavedOutput") or "\n".join(filter(None, (ran.get("stdout"), ran.get("stderr"))))
+        if isinstance(out.action_of(call), Invoke):
+            output = output or json.dumps(ran or result, ensure_ascii=False)
         if result.get("isBackground"):
             out.result(call, output, state="running")
         elif ran.get("aborted") or ran.get("signal") or "timeout" in result:
@@ -62,6 +83,8 @@ class Reader(chat.Reader):
 
     def bubble(self, bubble: Record) -> None:
         out, tool = self.out, as_record(bubble.get("toolFormerData"))
+        out.timestamp = bubble.get("createdAt")
+        out.model = as_record(bubble.get("modelInfo")).get("modelName") or out.model
         if bubble["type"] == 1:
             out.user(bubble.get("text") or "")
             return

@@ -1,6 +1,7 @@
 """Our own format: a header line with the version, then one event a line."""
 
 import json
+import math
 from collections.abc import Iterable
 from typing import Any, TextIO
 
@@ -12,13 +13,14 @@ from evidence_rules.errors import TranscriptError
 from .recorder import Recorder
 from .values import Record, string
 
-FORMAT, VERSION = "evidence-rules/events", 1
+FORMAT, VERSION = "evidence-rules/events", 2
 
 _EVENTS: dict[str, type[model.Event]] = {
     "user": model.UserMessage,
     "assistant": model.AssistantMessage,
     "call": model.ToolCall,
     "result": model.ToolResult,
+    "observed": model.Observed,
     "omitted": model.Omitted,
 }
 _ACTIONS: dict[str, type] = {
@@ -26,6 +28,8 @@ _ACTIONS: dict[str, type] = {
     "edit": model.Edit,
     "view": model.View,
     "delegate": model.Delegate,
+    "invoke": model.Invoke,
+    "checked": model.Checked,
     "other": model.Other,
 }
 _TAGS = {kind: tag for tag, kind in (_EVENTS | _ACTIONS).items()}
@@ -45,14 +49,24 @@ def _action(record: Record, _: object) -> Any:
 
 def _exactly(value: object, kind: type) -> object:
     """cattrs would turn `"false"` into True, and `false` into the exit status 0."""
-    if type(value) is not kind:
+    if kind is float and isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
+        return float(value)
+    if type(value) is not kind or kind is float:
         raise TypeError(f"expected {kind.__name__}")
     return string(value) if kind is str else value
 
 
+def _strings(value: object, _: object) -> tuple[str, ...]:
+    """cattrs would take one string for a list of its letters."""
+    if not isinstance(value, list | tuple):
+        raise TypeError("expected a list")
+    return tuple(map(string, value))
+
+
 _converter = Converter(omit_if_default=True)
-for _primitive in (str, int, bool):
+for _primitive in (str, int, float, bool):
     _converter.register_structure_hook(_primitive, _exactly)
+_converter.register_structure_hook_func(lambda kind: kind == tuple[str, ...], _strings)
 _converter.register_structure_hook(model.Action, _action)
 _converter.register_unstructure_hook(model.Action, _tagged)
 
@@ -81,9 +95,9 @@ class Reader:
 
     def feed(self, record: Record) -> None:
         if "format" in record:
-            if record.get("version") != VERSION:
+            if record.get("version") not in range(1, VERSION + 1):
                 raise TranscriptError(
-                    f"this release reads version {VERSION} of the event format, not {record.get('version')!r:.20}"
+                    f"this release reads versions 1 to {VERSION} of the event format, not {record.get('version')!r:.20}"
                 )
             return
         # This format has no bookkeeping, so a record that is no event raises and becomes a gap.

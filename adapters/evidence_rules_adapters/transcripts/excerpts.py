@@ -161,5 +161,5 @@ class _Reader(claude_code.Reader):
 
     def tool_use(self, block: Record, parent: str | None) -> None:
         if block["name"] == "SendMessage":
-            self.looks_back |= as_record(block.get("input")).get("to") not in self.agents.values()
+            self.looks_back |= as_record(block.get("input")).get("to") not in self.tasks
         super().tool_use(block, parent)

@@ -20,6 +20,7 @@ class Reader:
 
     def feed(self, record: Record) -> None:
         kind = record.get("type")
+        self.out.model = record.get("model") or self.out.model
         if kind is None:  # a header, an update or a rewind, which takes back messages but not edits
             self.out.each(as_record(record.get("$set", record)).get("messages", []), self.feed)
         elif kind in ("user", "gemini"):
@@ -59,6 +60,12 @@ class Reader:
             out.call(call["name"], call.get("args"), key)
         if call.get("status") not in _ENDED or out.calls[key].result_at is not None:
             return
+        started, out.timestamp = out.timestamp, call.get("timestamp")  # a call's own time is that of its end
+        self.result(call, key)
+        out.timestamp = started
+
+    def result(self, call: Record, key: object) -> None:
+        out = self.out
         parts = [part["functionResponse"] for part in call.get("result") or () if "functionResponse" in part]
         response = as_record(parts[0].get("response")) if parts else {}
         text = text_of(response.get("output") or response.get("error"))

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from itertools import chain, islice
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
 
 from attrs import frozen
 
@@ -29,14 +29,22 @@ Numbered: TypeAlias = tuple[int, object]
 # Bookkeeping can come first, so detection reads on in batches, and gives up after this many records.
 _BATCH, _PATIENCE = 16, 5_000
 
+# What a compressed transcript's name ends in, after its usual ending. `load` itself goes by the first bytes.
+COMPRESSED_ENDINGS = (".gz", ".zst")
+_GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
+
 
 @frozen(eq=False, repr=False)
 class Transcript(records.Record):
-    """A conversation's events, the name of the adapter that read them, and a census of what it did not understand."""
+    """A conversation's events, the name of the adapter that read them, and a census of what it did not understand.
+
+    `numbering` says what an event's `line` counts: the file's lines, or the messages of one document.
+    """
 
     adapter: str
     events: tuple[Event, ...]
     census: Census
+    numbering: Literal["line", "message"] = "line"
 
     def __iter__(self) -> Iterator[Event]:
         return iter(self.events)
@@ -88,10 +96,11 @@ def text_of_stream(stream: Any, stack: ExitStack) -> io.TextIOWrapper:
         raise TranscriptError("the stream must be opened in binary mode")
     buffered: Any = io.BufferedReader(stream, 1 << 16)
     stack.callback(buffered.detach)
-    if buffered.peek(2).startswith(b"\x1f\x8b"):
-        from .unzip import unzipped
+    if buffered.peek(4).startswith((_GZIP, _ZSTANDARD)):
+        from .unzip import from_gzip, from_zstandard
 
-        buffered = stack.enter_context(unzipped(buffered))
+        decompress = from_gzip if buffered.peek(4).startswith(_GZIP) else from_zstandard
+        buffered = stack.enter_context(decompress(buffered))
     text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors="replace")
     stack.callback(text.detach)
     return text
@@ -108,7 +117,7 @@ def read(
     if len(whole) == 1 and isinstance(whole[0], list):
         broken = [item for item in head if isinstance(item[1], Broken)]
         numbered = chain(enumerate(whole[0], 1), broken)
-        head = _head(numbered)
+        head, out.numbering = _head(numbered), "message"
     else:
         out.one_document = len(whole) == 1
     chosen = adapter is not None
@@ -117,7 +126,7 @@ def read(
     feed_all(chain(head, numbered), out, adapter.reader(out))
     if chosen and all(isinstance(event, Omitted) for event in out.events):
         raise TranscriptError(f"not a transcript in the {name} format")
-    return Transcript(name, tuple(out.events), out.census)
+    return Transcript(name, tuple(out.events), out.census, out.numbering)
 
 
 def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[Record], None]) -> None:
@@ -128,6 +137,7 @@ def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[Record
         out.census.unparsed_lines += 1
         if isinstance(value, Broken):
             out.omit("a record is cut short or is not JSON")
+    out.join_pieces()
 
 
 def _head(numbered: Iterator[Numbered]) -> list[Numbered]:

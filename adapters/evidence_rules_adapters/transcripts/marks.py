@@ -7,7 +7,7 @@ import re
 from functools import cache
 from operator import methodcaller
 
-from evidence_rules.events import Action, Edit, Shell
+from evidence_rules.events import Action, Edit, Invoke, Shell
 
 from . import outcomes
 from .outcomes import TERMINAL, Outcome, is_cut
@@ -60,6 +60,8 @@ def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Out
     text = text.removeprefix("OBSERVATION:\n")
     if text.startswith(_REFUSED):
         return {"output": text, "state": "refused"}, None
+    if isinstance(action, Invoke):
+        return _invoked(text, failed), None
     if not isinstance(action, Shell | Edit | tuple):
         return {"output": text, "state": "failed" if failed else "finished", "cut": is_cut(text)}, None
     body = as_record(text)
@@ -79,6 +81,23 @@ def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Out
     if failed and outcome.get("state", "finished") == "finished":
         outcome["state"] = "failed"
     return outcome, directory
+
+
+def _invoked(text: str, failed: bool) -> Outcome:
+    """Return the outcome of an undescribed tool. Some harnesses store an MCP server's whole reply, as JSON."""
+    body = as_record(text) or (
+        {"content": as_record(f'{{"list": {text}}}').get("list")} if text.startswith('[{"type"') else {}
+    )
+    blocks = body.get("content")
+    if isinstance(blocks, list) and blocks and all(isinstance(block, dict) and "text" in block for block in blocks):
+        text = text_of(blocks)
+    failed = failed or body.get("isError") is True or text.startswith("tool call error")
+    return {
+        "output": text,
+        "exit_status": integer(first(body, _STATUS_KEYS)),
+        "state": "failed" if failed else "finished",
+        "cut": is_cut(text),
+    }
 
 
 def _unmarked(text: str, command: str) -> tuple[Outcome, str | None]:

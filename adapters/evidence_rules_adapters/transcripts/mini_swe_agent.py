@@ -21,10 +21,12 @@ class Reader(chat.Reader):
     def conversation(self, request: Record) -> None:
         config = as_record(as_record(request.get("info")).get("config"))
         self.out.cwd = as_record(config.get("environment")).get("cwd")
+        self.out.model = as_record(config.get("model")).get("model_name")
         super().conversation(request)
 
     def message(self, message: Record) -> None:
         extra = as_record(message.get("extra"))
+        self.out.timestamp = extra.get("timestamp") or self.out.timestamp
         if message["role"] == "exit":
             self.submitted(extra.get("exit_status") == "Submitted")
         elif isinstance(extra.get("raw_output"), str) and extra.get("returncode", -1) >= 0:

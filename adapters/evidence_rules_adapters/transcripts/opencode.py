@@ -1,5 +1,7 @@
 """OpenCode's exports, database dumps and `run --format json`. A call and its result share one part."""
 
+from evidence_rules.events import Invoke
+
 from .calls import State
 from .outcomes import is_cut
 from .recorder import Recorder
@@ -38,6 +40,7 @@ class Reader:
     def message(self, message: Record) -> None:
         info, parts = message.get("info", message), message["parts"]
         self.out.cwd = as_record(info.get("path")).get("cwd") or self.out.cwd
+        self.out.model = info.get("modelID") or self.out.model
         if info["role"] == "user":
             typed = [part["text"] for part in parts if part["type"] == "text" and not part.get("synthetic")]
             self.out.user("\n".join(typed), human=bool(typed) or any(part["type"] == "subtask" for part in parts))
@@ -47,6 +50,7 @@ class Reader:
 
     def part(self, part: Record, reply: object) -> None:
         kind = part["type"]
+        self.out.timestamp = as_record(part.get("time")).get("start")
         if kind == "text":
             if not part.get("synthetic"):
                 self.out.say(part["text"], reply=reply)
@@ -57,10 +61,14 @@ class Reader:
 
     def tool(self, name: str, state: Record) -> None:
         out, metadata = self.out, as_record(state.get("metadata"))
+        times = as_record(state.get("time"))
+        out.timestamp = times.get("start")
         out.call(name, state.get("input"), key := object())  # exporters redact `callID`
+        out.timestamp = times.get("end")
         if state["status"] == "error":
             error = str(state.get("error"))
-            out.result(key, error, state="interrupted" if "aborted" in error else "refused")
+            ran = isinstance(out.action_of(key), Invoke) and "rejected permission" not in error
+            out.result(key, error, state="interrupted" if "aborted" in error else "failed" if ran else "refused")
         elif state["status"] == "completed" and "exit" in metadata:
             output, code = state["output"], integer(metadata["exit"])
             cut = bool(metadata.get("truncated")) or is_cut(output)

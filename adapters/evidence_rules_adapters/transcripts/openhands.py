@@ -49,6 +49,8 @@ class Reader:
 
     def action(self, kind: str, arguments: Record, event: Record) -> None:
         out = self.out
+        response = as_record(as_record(event.get("tool_call_metadata")).get("model_response"))
+        out.model = response.get("model") or out.model
         if kind == "message":
             from_user = event["source"] == "user" if "source" in event else not arguments.get("wait_for_response")
             (out.user if from_user else out.say)(arguments["content"])

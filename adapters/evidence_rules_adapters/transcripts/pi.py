@@ -1,9 +1,7 @@
 """pi's sessions and JSON stream. OpenClaw writes the same records, but flags no failed command."""
 
-from evidence_rules.events import Shell
-
 from .recorder import Recorder
-from .values import QUIET_BLOCKS, Record, as_record, blocks_of, string, text_of
+from .values import QUIET_BLOCKS, Record, as_record, blocks_of, text_of
 
 _BOOKKEEPING = frozenset(
     """model_change thinking_level_change compaction branch_summary custom label session_info agent_start agent_end
@@ -29,6 +27,7 @@ class Reader:
 
     def message(self, message: Record) -> None:
         out, role = self.out, message["role"]
+        out.timestamp = out.timestamp or message.get("timestamp")
         if role in ("user", "custom"):
             out.user(text_of(message["content"]), human=role == "user")
         elif role == "assistant":
@@ -36,8 +35,7 @@ class Reader:
         elif role == "toolResult":
             self.result(message)
         elif role == "bashExecution":
-            out.stop()
-            out.start([Shell(string(message["command"]))], key := object())
+            key = out.user_command(message["command"])
             cut = bool(message.get("truncated"))
             if message.get("cancelled"):
                 out.result(key, message["output"], state="interrupted", cut=cut)
@@ -49,6 +47,7 @@ class Reader:
     def assistant(self, message: Record) -> None:
         # The calls of a reply that was broken off are never run.
         broken_off, reply = message.get("stopReason") in ("aborted", "error"), object()
+        self.out.model = message.get("model")
         for block in blocks_of(message["content"]):
             if block["type"] == "text":
                 self.out.say(block["text"], final=not broken_off, reply=reply)

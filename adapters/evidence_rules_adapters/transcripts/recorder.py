@@ -1,19 +1,20 @@
 """What every adapter shares: it reports what happened, and the recorder turns that into well-formed events."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from evidence_rules import records
-from evidence_rules.events import AssistantMessage, Omitted, Other, UserMessage
+from evidence_rules.events import AssistantMessage, Delegate, Observed, Omitted, Other, Shell, UserMessage
 
+from .bounds import shortened
 from .calls import Calls
 from .noise import Noise
 from .outcomes import TERMINAL
 from .speakers import INTERRUPTIONS, is_human
 from .tools import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
-from .values import MALFORMED, Record, as_record, bounded, first, string
+from .values import MALFORMED, Record, as_record, first, seconds, string
 
 if TYPE_CHECKING:
     from .mapping import Tool
@@ -37,8 +38,8 @@ class Census(records.Record):
 class Recorder(Calls):
     """Collects one transcript's `events`.
 
-    An adapter sets `cwd` and `dialect` when it learns them, and calls `user`, `say`, `call` and `result`. Numbering,
-    marking a turn's last message, bounding output and following background work are done here.
+    An adapter sets `cwd`, `dialect` and `model` when it learns them, and calls `user`, `say`, `call` and `result`.
+    Numbering, marking a turn's last message, bounding output and following background work are done here.
     """
 
     def __init__(self, tools: "Iterable[Tool]" = ()) -> None:
@@ -47,18 +48,23 @@ class Recorder(Calls):
         self.census = Census()
         self.dialect: Dialect = "posix"
         self.path: str | None = None
+        self.model: object = None
         self.one_document = False
+        self.numbering: Literal["line", "message"] = "line"
         self.noise = Noise()
         self._last_word: int | None = None
         self._reply: object = None
+        self._pieces: list[str] = []  # of the latest message, until they are joined
 
     def read(self, record: object, feed: Callable[[Any], None]) -> None:
         """Give `feed` one record. If its shape is not what `feed` expects, it becomes an omitted region."""
+        outer, self.timestamp = self.timestamp, record.get("timestamp") if isinstance(record, dict) else None
         try:
             feed(record)
         except MALFORMED:
             self._count(self.census.omitted, "malformed record")
             self.omit("a record has an unexpected shape")
+        self.timestamp = outer
 
     def each(self, records: Iterable[object], feed: Callable[[Any], None]) -> None:
         """Read the records inside a document. Where that is the whole transcript, their index is their line."""
@@ -67,7 +73,7 @@ class Recorder(Calls):
         numbering, self.one_document = self.one_document, False
         for index, record in enumerate(records, 1):
             if numbering:
-                self.line = index
+                self.line, self.numbering = index, "message"
             self.read(record, feed)
 
     def user(self, text: str, *, human: bool = True) -> None:
@@ -76,7 +82,7 @@ class Recorder(Calls):
             self.carry_on()  # it was cut off, and handed nothing over
         self.stop()
         self.learn_project(text)
-        self.events.append(UserMessage(bounded(text), human and is_human(text), line=self.line))
+        self.events.append(UserMessage(shortened(text), human and is_human(text), line=self.line))
 
     def learn_project(self, text: str) -> None:
         """Take the directory from a harness's opening words to the model, if nothing else has given it."""
@@ -88,23 +94,36 @@ class Recorder(Calls):
     def say(self, text: str, *, final: bool = True, reply: object = None, joint: str = "\n\n") -> None:
         """The agent's words, `final` until it does something more. Adjacent parts of one `reply` are joined."""
         text = string(text)
-        if self.is_saying(reply) and (earlier := self.take_back()):
-            text = earlier + joint + text
-        if text.strip():
+        if self.is_saying(reply) and self._last_word == len(self.events) - 1:
+            self._pieces += (joint, text)
+            self.events.pop()
+        elif text.strip():
             self.carry_on()
-            self._last_word, self._reply = len(self.events), reply
-            self.events.append(AssistantMessage(text, final, line=self.line))
+            self._last_word, self._reply, self._pieces = len(self.events), reply, [text]
+        else:
+            return
+        model = string(self.model) if self.model and isinstance(self.model, str) else None
+        self.events.append(
+            AssistantMessage(self._pieces[0], final, line=self.line, time=seconds(self.timestamp), model=model)
+        )
+
+    def join_pieces(self) -> None:
+        """Give the latest message its whole text. Doing so after every piece would take quadratic time."""
+        if self._last_word is not None and len(self._pieces) > 1:
+            self._pieces = ["".join(self._pieces)]
+            message: Any = self.events[self._last_word]
+            self.events[self._last_word] = evolve(message, text=self._pieces[0])
 
     def is_saying(self, reply: object) -> bool:
         return reply is not None and reply == self._reply and self._last_word is not None
 
     def take_back(self) -> str:
         """Remove the agent's message if it is the latest event, and give its text."""
-        if self._last_word != len(self.events) - 1 or not isinstance(last := self.events[-1], AssistantMessage):
+        if self._last_word != len(self.events) - 1:
             return ""
         self.events.pop()
         self._last_word = None
-        return last.text
+        return "".join(self._pieces)
 
     def finish(self, text: str = "") -> None:
         """The agent hands over by calling a tool. What it said along with the call is part of the same message."""
@@ -112,13 +131,16 @@ class Recorder(Calls):
 
     def stop(self) -> None:
         """The agent has stopped, so its latest message stays final."""
+        self.join_pieces()
         self._last_word = None
 
     def carry_on(self) -> None:
         """The agent is still at work, so its latest message was not final."""
         if self._last_word is not None:
             message: Any = self.events[self._last_word]
-            self.events[self._last_word] = AssistantMessage(message.text, False, line=message.line)
+            self.events[self._last_word] = AssistantMessage(
+                "".join(self._pieces), False, line=message.line, time=message.time, model=message.model
+            )
             self._last_word = None
 
     def call(self, name: str, arguments: object, id: object = None, *, parent: str | None = None) -> None:
@@ -169,6 +191,25 @@ class Recorder(Calls):
         ):
             outcome["state"] = "running"
         self.result(id, **outcome)
+
+    def follow_up(self, id: object, agent: str, message: object, *, parent: str | None = None) -> None:
+        """A further task for a subagent, which keeps its role. Its next report ends this and any task still open."""
+        earlier = self.tasks.get(agent)
+        role = earlier.action.role if earlier and isinstance(earlier.action, Delegate) else ""
+        self.call("spawn_agent", {"message": message, "agent_type": role}, id, parent=parent)
+        self.calls[id].joins = earlier if earlier and earlier.running else None
+        self.result(id, state="running", task=agent)
+        self.ignore(id)  # the tool only says that the message was sent
+
+    def user_command(self, command: str) -> object:
+        """Record a command that the user typed, and return the id to give its result."""
+        self.stop()
+        self.start([Shell(string(command), self.dialect)], key := object(), human=True)
+        return key
+
+    def changed(self, paths: Iterable[str]) -> None:
+        """The harness noticed that these files changed, and does not say who changed them."""
+        self.events.append(Observed(tuple(map(string, paths)), line=self.line))
 
     def no_calls(self, parent: str) -> None:
         """The record shows that this subagent neither ran nor changed anything."""

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, Literal
 
-from evidence_rules.events import Action, Delegate, Edit, Other, Shell, View
+from evidence_rules.events import Action, Delegate, Edit, Invoke, Other, Shell, View
 
+from .bounds import bounded_arguments, shortened
 from .patches import edits_of, kept, split_command
 from .values import Record, first, string, text_of
 
@@ -36,15 +37,28 @@ _NAMES = {
     "poll": "taskoutput bashoutput agentoutputtool writestdin readbash writebash readpowershell readagent process",
     "stop": "taskstop killbash killshell stopbash stoppowershell",
     "finish": "finish submit attemptcompletion taskcomplete marktaskcomplete submitandexit finalanswer",
+    # Harnesses' own tools that neither change nor check the project.
+    "other": """glob grep rg ls find findfile findfiles listdir listdirectory listfiles listcodedefinitionnames search
+        searchfile searchfiles searchdir searchfilecontent filesearch globfilesearch grepsearch codesearch
+        codebasesearch searchcodebase semanticsearch ripgreprawsearch readfiles readmanyfiles notebookread lsp goto
+        scrollup scrolldown filemap setcursors websearch webfetch googlewebsearch fetchwebcontent toolsearch
+        listmcpresources listmcpresourcetemplates readmcpresource listmcpresourcestool readmcpresourcetool
+        todo todowrite todoread
+        writetodos updatetodos updatetodolist taskcreate taskupdate tasklist taskget tasktracker tasktracking updateplan
+        createplan enterplanmode exitplanmode planmoderespond actmoderespond switchmode updatetopic reportintent think
+        savememory memory sql question askquestion askuser askuserquestion askfollowupquestion requestuserinput skill
+        skills activateskill slashcommand sendmessage listagents teamcreate teamdelete croncreate crondelete cronlist
+        schedulewakeup await sleep condense summarizetask exitforfeit enterworktree exitworktree""",
 }
 _KIND_OF_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
-# Any other tool is known by a word in its name, provided that it has an argument to match.
-COMMAND = ("command", "cmd", "commands", "keystrokes", "script")
+_COMMAND_LINE = ("command", "cmd", "commands", "command_line", "commandLine", "CommandLine", "keystrokes")
+COMMAND = (*_COMMAND_LINE, "script")
 PATH = (
     *("file_path", "filePath", "path", "absolutePath", "absolute_path", "notebook_path", "target_file", "targetFile"),
     *("relativeWorkspacePath", "relative_path", "pathInProject", "target_notebook", "filename", "filepath", "file"),
 )
+# Some other tools are known by a word in their name, provided that they have an argument to match.
 _WORDS = (
     ("shell", {"run", "exec", "execute", "shell", "bash", "terminal", "command", "cmd"}, COMMAND),
     ("delete", {"delete", "remove"}, PATH),
@@ -61,11 +75,12 @@ STATEMENT = ("message", "result", "summary", "final_thought", "answer", "text")
 _CONTENT = ("content", "contents", "file_text", "text", "streamContent")
 _OLD = ("old_string", "oldString", "old_str", "oldText", "old_text")
 _NEW = ("new_string", "newString", "new_str", "newText", "new_text")
+_TASK_END = 4_000
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 
 
 def kind_of(name: str, arguments: Record) -> str:
-    """The kind of tool: a key of the tables above, or `other`."""
+    """Return the kind of tool: a key of the tables above, or `unknown`."""
     kind = _kind_by_name(name)
     if kind == "shell" and arguments.get("is_input") in (True, "true"):
         return "poll"
@@ -80,16 +95,29 @@ def kind_of(name: str, arguments: Record) -> str:
         return kind
     if kind in ("python", "patch", "powershell"):
         return kind
-    words = _words_in(name)
+    return _kind_by_shape(_words_in(name), arguments)
+
+
+def _kind_by_shape(words: frozenset[str], arguments: Record) -> str:
     if "screenshot" in words or (words & {"computer", "browser"} and arguments.get("action") == "screenshot"):
         return "screenshot"
     if words & _BROWSERS:
         return "other" if words & _BROWSER_CHORES else "page"
+    if _has_command_line(arguments):
+        return "shell"
     if first(arguments, _REMOTE) is None:
         for kind, clues, keys in _WORDS:
             if words & clues and first(arguments, keys) and not words & {"directory", "folder", "memory"}:
                 return kind
-    return "other"
+    return "unknown"
+
+
+def _has_command_line(arguments: Record) -> bool:
+    """Return False also for one word beside a path, which names what the tool is to do with that file."""
+    command = first(arguments, _COMMAND_LINE)
+    if isinstance(command, list):
+        return bool(command) and all(isinstance(word, str) for word in command)
+    return isinstance(command, str) and bool(command) and not (command.isidentifier() and first(arguments, PATH))
 
 
 @lru_cache(1_000)
@@ -107,6 +135,8 @@ def actions_of(kind: str, name: str, arguments: Record, dialect: Dialect = "posi
     """What the call does, in order. Raises if a tool that runs or changes something does not say what."""
     if kind in ("shell", "powershell"):
         return _commands(arguments, "powershell" if kind == "powershell" else dialect)
+    if kind == "unknown":
+        return [Invoke(string(name), bounded_arguments(arguments))]
     build = _BUILDERS.get(kind)
     return [build(arguments) if build else Other(string(name))]
 
@@ -123,6 +153,8 @@ def _commands(arguments: Record, dialect: Dialect) -> list[Action]:
     several = arguments.get("commands")
     if isinstance(text := arguments.get("input"), str) and not text.lstrip().startswith("{"):
         arguments = {"command": text} | arguments  # a tool that takes free text
+    if isinstance(program := arguments.get("command"), str) and isinstance(arguments.get("args"), list):
+        arguments = {"command": f"{program} {command_line(list(map(str, arguments['args'])))}".rstrip()}
     actions: list[Action] = []
     for command in several if isinstance(several, list) and several else [first(arguments, COMMAND)]:
         script = command[-1] if isinstance(command, list) else command
@@ -183,12 +215,13 @@ def _patch(arguments: Record) -> Action:
 def _delegate(arguments: Record) -> Action:
     if isinstance(tasks := arguments.get("tasks"), list) and tasks:
         roles = {string(task.get("role") or "") for task in tasks}
-        prompts = "\n".join(string(task.get("prompt") or "")[:2_000] for task in tasks)
+        prompts = "\n".join(shortened(task.get("prompt") or "", _TASK_END, _TASK_END) for task in tasks)
         return Delegate(prompts, roles.pop() if len(roles) == 1 else "")
     prompt = text_of(first(arguments, ("prompt", "message", "task", "items", "context")))
-    task = f"{arguments.get('description') or ''}\n{prompt[:2_000]}".strip()
+    task = f"{arguments.get('description') or ''}\n{prompt}".strip()
     return Delegate(
-        string(task), string(first(arguments, ("subagent_type", "agent_type", "agent_name", "agent")) or "")
+        shortened(task, _TASK_END, _TASK_END),
+        string(first(arguments, ("subagent_type", "agent_type", "agent_name", "agent")) or ""),
     )
 
 

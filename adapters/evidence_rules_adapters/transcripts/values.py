@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
 Record: TypeAlias = dict[str, Any]
@@ -17,9 +18,6 @@ QUIET_BLOCKS = frozenset(
 )
 
 DECODER = json.JSONDecoder(strict=False)
-
-HEAD, TAIL = 6_000, 12_000
-CUT_MARK = "\n[...]\n"
 
 
 def string(value: object) -> str:
@@ -78,9 +76,14 @@ def between(text: str, tag: str) -> str | None:
     return rest.partition(f"</{tag}>")[0] if found else None
 
 
-def bounded(text: str) -> str:
-    """The head and tail of a long text, broken at line ends so that half a line cannot pass for a whole one."""
-    if len(text) <= HEAD + TAIL:
-        return string(text)
-    head, tail = text[:HEAD], text[len(CUT_MARK) - TAIL :]
-    return string((head.rpartition("\n")[0] or head) + CUT_MARK + (tail.partition("\n")[2] or tail))
+def seconds(timestamp: object) -> float | None:
+    """Return seconds since 1970, from ISO 8601 text (UTC unless it says), seconds or milliseconds."""
+    if isinstance(timestamp, str):
+        try:
+            moment = datetime.fromisoformat(timestamp)
+        except ValueError:
+            return None
+        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    if isinstance(timestamp, int | float) and 1e8 < timestamp < 1e14:
+        return timestamp / 1000 if timestamp > 1e11 else float(timestamp)
+    return None

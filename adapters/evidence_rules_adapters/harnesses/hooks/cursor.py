@@ -13,10 +13,11 @@ from evidence_rules.secrets import mask
 from ...receipts import file_digest
 from ...receipts.log import append_line
 from ...transcripts import Recorder, load
+from ...transcripts.bounds import CUT_MARK, bounded
 from ...transcripts.calls import State
 from ...transcripts.source import values
 from ...transcripts.tools import kind_of
-from ...transcripts.values import CUT_MARK, Record, as_record, bounded, first, integer, text_of
+from ...transcripts.values import Record, as_record, first, integer, text_of
 from .evidence import Evidence
 from .payloads import Stop
 

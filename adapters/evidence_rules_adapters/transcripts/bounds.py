@@ -1,0 +1,122 @@
+"""How much of a long text is kept, so that memory grows with the number of calls and not with their size."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from evidence_rules.patterns import compiled
+
+from .values import Record, string
+
+HEAD, MIDDLE, TAIL = 6_000, 8_000, 12_000
+CUT_MARK = "\n[...]\n"
+
+_LONGEST_LINE = 400
+_LONGEST_ARGUMENT, _LONGEST_PATH = 8_000, 300
+_ARGUMENTS_TEXT, _ARGUMENTS_VALUES, _ARGUMENTS_DEPTH = 64_000, 2_000, 8
+
+# The lines that are worth keeping from the middle of an output. They are matched in lower case, without colours.
+_COLOUR = r"\x1b\[[\d;]*+[A-Za-z]"
+_COUNTED = "pass|fail|error|warning|problem|issue|offen[cs]e|skip|ignored|pending|test|spec|example|check|assertion"
+_SUMMARY = (
+    rf"(?<![\w.])\d++ (?:{_COUNTED})|(?:{_COUNTED})[a-z]{{0,6}}+(?: run)?(?:[:=] *+\d| ++\d++$)|test result"
+    r"|^\W*+(?:ok|pass|passed|success\w*+)\b(?! \d)|^(?:fail|failed|failure)\b|\bbuild (?:succe|fail)|\bno tests?\b"
+    r"|\b(?:all|tests?|checks?) pass|\bexit(?:ed)?(?: with)?[ _]?(?:code|status)|^total\b"
+)
+_FAILURE = (
+    r"fail|error|\berr\b|fatal|panic|exception|traceback|assert|abort|crash|segmentation|killed|timed out|not found"
+    r"|denied|\bcannot\b|\bnot ok\b|[✗✘✕✖❌●]|^e {2,}|\.[a-z]{1,6}+[:(]\d++[:,)]"
+)
+# A step, a task or a file that the lines after it belong to.
+_HEADING = r"^(?:[$>+] \S|={2,}+>? ?\w|-{3,}+ ?\w|#{2}|\[\d++/\d++\]|(?:running|testing|step|make\[\d++\]:) )"
+_TEST_FILE = r"(?<![\w./-])(?=[\w./-]{0,200}?(?:test|spec))[\w/-][\w./-]{0,200}\.[a-z]{1,6}+\b"
+_PASSING_TEST = r"^\W*?(?:[✓✔√]|--- pass|=== (?:run|pause|cont)|ok \d)|(?:::\S++ passed|\.\.\. ok)\b"
+
+
+def shortened(text: str, head: int = HEAD, tail: int = TAIL) -> str:
+    """Return the text, or only its two ends if it is long."""
+    if len(text) <= head + tail:
+        return string(text)
+    start, _, end = _split(text, head, tail)
+    return string(start + CUT_MARK + end)
+
+
+def bounded(output: str) -> str:
+    """Return what is kept of a program's output."""
+    return bounded_output(output)[0]
+
+
+def bounded_output(output: str) -> tuple[str, bool]:
+    """Return the ends of an output and the telling lines between them, and whether any such line had to be left out."""
+    if len(output) <= HEAD + MIDDLE + TAIL:
+        return string(output), False
+    start, middle, end = _split(output, HEAD, TAIL)
+    lines = compiled(_COLOUR).sub("", middle).splitlines()
+    kept, room, lost = [], MIDDLE - len(CUT_MARK), False
+    for _, number in sorted(_telling_lines(lines)):
+        size = min(len(lines[number]), _LONGEST_LINE) + 1
+        if size > room:
+            lost = True
+            break
+        kept.append(number)
+        room -= size
+        lost = lost or len(lines[number]) > _LONGEST_LINE
+    between = "\n".join(lines[number][:_LONGEST_LINE] for number in sorted(kept))
+    return string(CUT_MARK.join(filter(None, (start, between, end)))), lost
+
+
+def _split(text: str, head: int, tail: int) -> tuple[str, str, str]:
+    """Return the head, middle and tail, broken at line ends so that half a line cannot pass for a whole one."""
+    start, end = text[:head], text[len(CUT_MARK) - tail :]
+    start, end = start.rpartition("\n")[0] or start, end.partition("\n")[2] or end
+    return start, text[len(start) : len(text) - len(end)], end
+
+
+def _telling_lines(lines: list[str]) -> Iterator[tuple[int, int]]:
+    """Yield the rank and index of each line that could bear on a verdict: summaries, then failures, then headings."""
+    summary, failure, heading = compiled(_SUMMARY), compiled(_FAILURE), compiled(_HEADING)
+    test_file, passing_test = compiled(_TEST_FILE), compiled(_PASSING_TEST)
+    seen: set[str] = set()  # a repeated error or file name tells nothing new, while summaries add up
+    dull: set[str] = set()
+    for number, original in enumerate(lines):
+        if original in dull:
+            continue
+        line = original.lower()
+        passes = passing_test.search(line)
+        if not passes and summary.search(line):
+            yield 0, number
+            continue
+        if not passes and failure.search(line):
+            yield 1, number
+        elif not passes and heading.match(line):
+            yield 2, number
+            continue
+        elif ("test" in line or "spec" in line) and (file := test_file.search(line)) and file[0] not in seen:
+            seen.add(file[0])
+            yield 2, number
+        dull.add(original)
+
+
+def bounded_arguments(arguments: Record) -> Record:
+    """Return a call's arguments as plain JSON of a bounded size. Long texts give way first, so that paths stay."""
+    text_left, values_left = _ARGUMENTS_TEXT, _ARGUMENTS_VALUES
+
+    def copy(value: object, depth: int) -> Any:
+        nonlocal text_left, values_left
+        values_left -= 1
+        if isinstance(value, str):
+            size = _LONGEST_ARGUMENT if text_left > 0 else _LONGEST_PATH
+            text_left -= min(len(value), size)
+            return shortened(value, size // 2, size // 2)
+        if isinstance(value, dict | list) and depth > _ARGUMENTS_DEPTH:
+            return CUT_MARK
+        if isinstance(value, dict):
+            wanted = ((key, item) for key, item in value.items() if values_left > 0 or depth == 0)
+            return {string(str(key)[:_LONGEST_PATH]): copy(item, depth + 1) for key, item in wanted}
+        if isinstance(value, list):
+            items = [copy(item, depth + 1) for item in value if values_left > 0]
+            return items if len(items) == len(value) else [*items, CUT_MARK]
+        return value if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)) else None
+
+    bounded_copy: Record = copy(arguments, 0)
+    return bounded_copy
