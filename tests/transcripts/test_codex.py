@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_rules.events import AssistantMessage, Delegate, Edit, Shell, ToolCall, ToolResult
-from evidence_rules_adapters.transcripts.javascript import UNKNOWN, tool_calls
+from evidence_rules_adapters.transcripts.javascript import COMPUTED, read_script
 from tests.transcripts.formats import text
 from tests.transcripts.reading import actions, gaps, human, only, read, results, said
 
@@ -155,6 +155,21 @@ TWO = ONE + 'const s = await tools.exec_command({cmd: "ls"}); '
         (ONE + "text(r.output); text(`exit=${r.exit_code}`)", ["no", "exit=1"], [("no\n", 1, "failed")]),
         (TWO + "text(r.output); text(s.output)", ["a", "b"], [("a", None, "finished"), ("b", None, "finished")]),
         (TWO + "text(s.output); text(r.output)", ["b", "a"], [("a", None, "finished"), ("b", None, "finished")]),
+        (
+            TWO + "text('B'); text(s.output); text(r.output)",
+            ["B", "b", "a"],
+            [("a", None, "finished"), ("b", None, "finished")],
+        ),
+        (
+            "await Promise.all(['a', 'b'].map(async cmd => text((await tools.exec_command({cmd})).output)))",
+            ["b", "a"],
+            [("b\na", None, "finished")] * 2,
+        ),
+        (
+            ONE + "let s = r; while (s.session_id) s = await tools.write_stdin({session_id: s.session_id}); text(s)",
+            ['{"wall_time_seconds":1,"exit_code":2,"output":"no"}'],
+            [("no", 2, "failed")],
+        ),
         (TWO + "text(s)", ['{"wall_time_seconds":1,"exit_code":0,"output":"b"}'], [("b", None, "finished")] * 2),
     ],
 )
@@ -197,7 +212,31 @@ def test_a_patch_in_a_cell_is_one_edit():
     assert (actions(read(records)), results(read(records))) == ([CHANGE], [("", None, "finished")])
 
 
-@pytest.mark.parametrize("source", ["tools.exec_command({cmd: pick()})", "tools[name]({})", "tools.apply_patch(p + q)"])
+@pytest.mark.parametrize("computed", ["`make ${pick()} -k`", "pick()"])
+def test_a_completed_item_fills_in_what_a_script_computes(computed):
+    ran = {"type": "CommandExecution", "id": "exec-1", "command": "make all -k", "exit_code": 2}
+    transcript = read(
+        cell(f"await tools.exec_command({{cmd: {computed}}})", between=[event("item_completed", item=ran)])
+    )
+    assert [action for action in actions(transcript) if isinstance(action, Shell)] == [Shell("make all -k")]
+    assert (results(transcript), gaps(transcript)) == ([("", 2, "failed")], [])
+
+
+def test_reading_tools_are_no_gap_whatever_they_are_handed():
+    assert gaps(read(cell("for (const p of list()) { await tools.view_image({path: p}); tools.web__run(p) }"))) == []
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "tools.exec_command({cmd: pick()})",
+        "tools[name]({})",
+        "tools.apply_patch(p + q)",
+        "use(tools)",
+        "globalThis.go = () => tools.exec_command({cmd: 'a'})",
+        "const f = () => f() + tools.x; f()",
+    ],
+)
 def test_a_cell_that_cannot_be_read_is_a_gap(source):
     assert gaps(read(cell(source, "ok"))) == [1]
 
@@ -210,14 +249,31 @@ def test_a_cell_that_cannot_be_read_is_a_gap(source):
         ('tools.run({cmd: ["a", "b"].join(" && ")})', ["a && b"]),
         ('for (const c of ["a", "b"]) await tools.run({cmd: c})', ["a", "b"]),
         ('const all = [["x", "a"], ["y", "b"]]; all.map(async ([name, cmd]) => tools.run({cmd}))', ["a", "b"]),
-        ('let c = "a"; c += rest; tools.run({cmd: c})', [UNKNOWN]),
-        ('tools.run({cmd: "a" ? "b" : "c"})', [UNKNOWN]),
-        ('tools.run({cmd: "a".toUpperCase()})', [UNKNOWN]),
+        ('let c = "a"; c += rest; tools.run({cmd: c})', [f"a{COMPUTED}"]),
+        ('let c = "a"; if (x) c = "b"; tools.run({cmd: c})', [COMPUTED]),
+        ('let c = "a"; for (const d of ["b", "c"]) c += d; tools.run({cmd: c})', ["abc"]),
+        ("tools.run({cmd: `make ${f(`${x}`, {})} all`})", [f"make {COMPUTED} all"]),
+        ("const q = s => `'${s.replace(/'/g, 'x')}'`\ntools.run({cmd: 'gh ' + q(b)})", [f"gh '{COMPUTED}'"]),
+        (
+            'const go = (cmd, n = 1) => tools.run({cmd: cmd + n}); await Promise.all([go("a"), go("b", 2)])',
+            ["a1", "b2"],
+        ),
+        ('await go("a")\nasync function go(cmd) { return await tools.run({cmd}) }', ["a"]),
+        ('for (const [k, {cmd}] of Object.entries({x: {cmd: "a"}})) { await tools.run({cmd}) }', ["a"]),
+        ('const all = []; all.push("a", ...["b"]); all.forEach((c, i) => tools.run({cmd: c + i}))', ["a0", "b1"]),
+        ('const all = ["a"]; for (let i = 0; i < 2; i++) tools.run({cmd: "x " + all[i]})', [f"x {COMPUTED}"]),
+        ("files.map(f => tools.run({cmd: `cat ${f}`}))", [f"cat {COMPUTED}"]),
+        ('const {run} = tools, name = "run"; run({cmd: "a"}); tools[name]({cmd: "b"})', ["a", "b"]),
+        ('try { await tools.run({cmd: "a"}) } catch (e) { await tools.run({cmd: "b"}) }', ["a", "b"]),
+        ('store("c", "a"); tools.run({cmd: load("c")})', ["a"]),
+        ("text(Object.keys(tools)); text(ALL_TOOLS.filter(t => /'/.test(t.name)))", []),
+        ('tools.run({cmd: "a" ? "b" : "c"})', [COMPUTED]),
+        ('tools.run({cmd: "a".toUpperCase()})', [COMPUTED]),
         ("text('tools.run({})')", []),
     ],
 )
 def test_scripts_are_read_without_being_run(source, commands):
-    assert [arguments["cmd"] for _, arguments in tool_calls(source)] == commands
+    assert [arguments["cmd"] for _, arguments in read_script(source).calls] == commands
 
 
 PIECES = [
@@ -240,16 +296,17 @@ PIECES = [
     "'",
     "/*",
     "\\",
+    *("`", "/", "=>", "=", ".", ";", "if ", "for ", "await ", "async ", "function ", "...", "++", "return ", "const "),
 ]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_any_script_can_be_read(source):
-    assert all(isinstance(name, str) for name, _ in tool_calls(source))
+    assert all(isinstance(name, str) for name, _ in read_script(source).calls)
 
 
 @pytest.mark.parametrize("unit", [*PIECES, "([", "const [", "const a = a + a + 'x';", "`${"])
 def test_long_scripts_take_linear_time(unit):
     start = time.process_time()
-    tool_calls("const a = 'x';" + unit * (40_000 // len(unit)))
+    read_script("const a = 'x';" + unit * (40_000 // len(unit)))
     assert time.process_time() - start < 2

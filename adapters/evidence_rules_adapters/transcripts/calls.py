@@ -36,10 +36,11 @@ _REPORT_END, _SEEN, _EARLY = 3_000, 200_000, 100
 class Pending:
     """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
 
-    __slots__ = ("action", "ended", "id", "joins", "name", "parts", "result_at", "seen", "tool", "unread")
+    __slots__ = ("action", "at", "ended", "id", "joins", "name", "parts", "result_at", "seen", "tool", "unread")
 
-    def __init__(self, parts: list[ToolCall]) -> None:
+    def __init__(self, parts: list[ToolCall], at: int = 0) -> None:
         self.parts = parts
+        self.at = at  # the index of the last among the events
         self.action = parts[-1].action if parts else None
         self.id = parts[-1].id if parts else None
         self.name = ""
@@ -112,7 +113,7 @@ class Calls:
         self.events += parts
         self.polls.pop(id, None)
         self._unreadable.pop(id, None)
-        pending = self.calls[id] = Pending(parts)
+        pending = self.calls[id] = Pending(parts, len(self.events) - 1)
         pending.ended = clash
         return pending
 
@@ -130,6 +131,18 @@ class Calls:
         self.ignore(id)
         self._unreadable[id] = len(self.events)
         self.events.append(gap)
+
+    def explain(self, id: object, label: str) -> bool:
+        """Close the gap that an unreadable call left, now that the record shows what it did. Return if it had one."""
+        at = self._unreadable.pop(id, None)
+        if at is not None:
+            self._close_gap(at, label)
+        return at is not None
+
+    def correct(self, pending: Pending, action: Action) -> None:
+        """Replace what a call was taken to do with what it turns out to have done."""
+        pending.action = action
+        self.events[pending.at] = pending.parts[-1] = evolve(pending.parts[-1], action=action)
 
     def hold(self, id: object, deliver: Callable[[], None]) -> None:
         """A result with no call so far. It is a gap, unless the call follows: harnesses can write them out of order."""
@@ -164,8 +177,8 @@ class Calls:
     ) -> None:
         """What came of the call with this id. `task` is the name by which polls and notices will refer to it."""
         pending = self.calls.get(id)
-        if state == "refused" and (at := self._unreadable.pop(id, None)) is not None:
-            self._close_gap(at, "rejected call")
+        if state == "refused":
+            self.explain(id, "rejected call")
         if pending is None:
             self.hold(id, lambda: self.result(id, output, exit_status, state, cut=cut, output_path=output_path))
             return

@@ -1,18 +1,21 @@
 """Codex's code mode, where one call runs a script that calls the tools and prints what it likes of their results."""
 
+import glob
 import re
+from fnmatch import fnmatchcase
 from typing import Any
 
 from attrs import Factory, define
 
-from evidence_rules.events import Shell
+from evidence_rules.events import Omitted, Shell
 
 from . import outcomes
 from .calls import Pending
-from .javascript import UNKNOWN, tool_calls
+from .javascript import COMPUTED, Script, read_script
 from .outcomes import Outcome
 from .recorder import Recorder
-from .values import Record, as_record, integer, texts_of
+from .tools import COMMAND, DIRECTORY, TASK
+from .values import Record, as_record, first, integer, string, texts_of
 
 _HEADER = re.compile(r"Script (\w+)(?: with cell ID (\S+))?.*\n(?:Wall time:? (\d+(?:\.\d+)?).*\n)?(?:Output:\n?)?")
 # A line in which the script printed a result's field, such as `exit_code=1`.
@@ -26,10 +29,11 @@ Step = tuple[object, Record]
 
 @define
 class _Cell:
-    """A script's calls, and what it has printed so far."""
+    """A script's calls, by their index in the script, and what it has printed so far."""
 
     source: str
-    steps: list[Step]
+    script: Script
+    steps: dict[int, Step] = Factory(dict)
     printed: list[str] = Factory(list)
     seconds: float = 0
 
@@ -39,27 +43,44 @@ class Cells:
         self.out = out
         self.by_call: dict[object, _Cell] = {}
         self.yielded: dict[str, _Cell] = {}
+        self.stored: dict[str, Any] = {}
         self.unclaimed: dict[str | None, list[Pending]] = {}
+        self.partly_read: list[Pending] = []  # the latest script's commands that have a computed part
+        self.unread: list[tuple[str, object]] = []  # the names and keys of its calls that are gaps
         self.without_status: Pending | None = None
 
     def start(self, call: object, source: str) -> None:
-        out, steps = self.out, list[Step]()
-        out.carry_on()
+        self.out.carry_on()
         self.unclaimed.pop(None, None)
-        for name, given in tool_calls(source):
-            arguments = {k: v for k, v in given.items() if v is not UNKNOWN} if isinstance(given, dict) else {}
-            key = f"{call}.{len(steps) + 1}"
+        self.partly_read, self.unread = [], []
+        cell = self.by_call[call] = _Cell(source, read_script(source, self.stored))
+        for index, (name, given) in enumerate(cell.script.calls):
+            arguments = _known_arguments(given)
+            polls_own_command = name == "write_stdin" and "session_id" not in arguments and cell.steps
             if not name:
-                out.omit("a script calls tools in a way that cannot be read")
-                continue
-            if name == "write_stdin":
-                self.find_session(arguments)
-            out.call(name, given if isinstance(given, str) else arguments, key)
-            steps.append((key, arguments))
-            pending = out.calls[key]
-            if key not in out.polls and isinstance(action := pending.action, Shell | tuple):
-                self.unclaimed.setdefault(action.command if isinstance(action, Shell) else None, []).append(pending)
-        self.by_call[call] = _Cell(source, steps)
+                self.out.omit("a script calls tools in a way that cannot be read")
+            elif not polls_own_command:
+                key = f"{call}.{len(cell.steps) + 1}"
+                self.call(name, arguments, key)
+                cell.steps[index] = key, arguments
+
+    def call(self, name: str, arguments: Record, key: object) -> None:
+        out = self.out
+        if name == "write_stdin":
+            self.find_session(arguments)
+        if first(arguments, COMMAND) == COMPUTED:
+            out.unreadable(key, Omitted("a script computes the command that it runs", line=out.line))
+        else:
+            out.call(name, arguments, key)
+        pending = out.calls[key]
+        if key in out.polls:
+            return
+        if pending.action is None:
+            self.unread.append((name, key))
+        elif isinstance(pending.action, Shell) and COMPUTED in pending.action.command:
+            self.partly_read.append(pending)
+        elif isinstance(action := pending.action, Shell | tuple):
+            self.unclaimed.setdefault(action.command if isinstance(action, Shell) else None, []).append(pending)
 
     def find_session(self, arguments: Record) -> None:
         """A poll shows that a command is still running, even where no script printed its session's number."""
@@ -79,6 +100,19 @@ class Cells:
             if command is not None and not waiting:
                 self.out.reopen(pending)
                 return None if pending.ended else pending
+        return self.fill_in(command)
+
+    def fill_in(self, command: str | None) -> Pending | None:
+        """Return the call whose computed part this command fills in. Failing that, it closes a call's gap."""
+        for pending in self.partly_read:
+            if command and isinstance(pending.action, Shell) and _fits(pending.action.command, command):
+                self.partly_read.remove(pending)
+                self.out.correct(pending, Shell(string(command), pending.action.dialect))
+                self.out.reopen(pending)
+                return pending
+        for name, key in self.unread:
+            if (name == "apply_patch") == (command is None) and self.out.explain(key, name):
+                break
         return None
 
     def wait(self, call: object, arguments: Record) -> None:
@@ -90,7 +124,7 @@ class Cells:
         opening, *pieces = texts_of(content) or [""]
         header = _HEADER.match(opening)
         if header is None:
-            for key, _ in cell.steps:
+            for key, _ in cell.steps.values():
                 self.out.result(key, state="interrupted")
             return
         cell.printed += [rest, *pieces] if (rest := opening[header.end() :]) else pieces
@@ -102,11 +136,11 @@ class Cells:
 
     def share_out(self, cell: _Cell, ending: str) -> None:
         """Give each call its own part of what was printed, or all of it and no status if the parts cannot be told."""
-        printed, error = cell.printed, None
+        printed, error = [text for text in cell.printed if text not in cell.script.labels], None
         if ending == "failed" and printed and "Script error:" in printed[-1]:
             before, _, error = printed[-1].rpartition("Script error:")
             printed, error = printed[:-1] + [before] * bool(before.strip()), error.strip()
-        steps = cell.steps
+        steps = list(cell.steps.values())
         commands = [step for step in steps if self.runs_a_command(step[0])]
         parts = _parts(printed + ([] if error is None else [error]), len(steps), len(commands))
         receivers = steps if len(parts) == len(steps) else commands if len(parts) == len(commands) else []
@@ -140,17 +174,23 @@ class Cells:
         return key in self.out.polls or isinstance(self.out.action_of(key), Shell)
 
 
+def _known_arguments(given: object) -> Record:
+    """Return a call's arguments, less a directory or a session that is computed."""
+    if not isinstance(given, dict):
+        return {"input": given} if isinstance(given, str) and given != COMPUTED else {}
+    return {key: value for key, value in given.items() if value != COMPUTED or key not in (*DIRECTORY, *TASK)}
+
+
+def _fits(template: str, command: str) -> bool:
+    """Return whether the command is the template with its computed parts filled in."""
+    return fnmatchcase(command, "*".join(map(glob.escape, template.split(COMPUTED))))
+
+
 def _in_printed_order(steps: list[Step], cell: _Cell) -> list[Step]:
-    """The calls in the order in which the script prints their results, or none if that is left to chance."""
-    source = cell.source
-    if "async" in source and source.find("text(") < source.rfind("}))"):  # each prints when it happens to end
+    """Return the calls in the order in which the script prints their results, or none if that is left to chance."""
+    if cell.script.printed is None:
         return []
-    names = re.findall(r"(?<![\w$])([\w$]++)\s*+=\s*+await tools\.", source)
-    if len(names) != len(cell.steps) or len(set(names)) != len(names):
-        return steps
-    by_name = dict(zip(names, cell.steps, strict=True))
-    words = re.findall(r"[\w$]+", " ".join(re.findall(r"text\(([^;\n]*+)", source)))
-    printed = [by_name[word] for word in dict.fromkeys(words) if word in by_name]
+    printed = [cell.steps[index] for index in cell.script.printed if cell.steps.get(index) in steps]
     return printed if len(printed) == len(steps) else steps
 
 

@@ -123,7 +123,7 @@ def _has_command_line(arguments: Record) -> bool:
 @lru_cache(1_000)
 def _kind_by_name(name: str) -> str | None:
     short = name.rpartition("__")[2].rpartition(".")[2]
-    return _KIND_OF_NAME.get(short.lower().replace("_", "").replace("-", ""))
+    return "other" if name == "web__run" else _KIND_OF_NAME.get(short.lower().replace("_", "").replace("-", ""))
 
 
 @lru_cache(1_000)
