@@ -37,9 +37,10 @@ def test_bad_input_exits_zero_and_tells_the_person(hook, payload, arguments, cau
     assert cause in reply["systemMessage"]
 
 
-def test_a_payload_may_have_a_byte_order_mark(claude, hook):
+@pytest.mark.parametrize("marks", [1, 2])
+def test_a_payload_may_have_byte_order_marks(claude, hook, marks):
     claude.say("Tests pass.")
-    payload = json.dumps(claude.payload("Tests pass.")).encode("utf-8-sig") + b"\r\n"
+    payload = ("\ufeff" * marks + json.dumps(claude.payload("Tests pass."))).encode() + b"\r\n"
     assert "unverified" in hook(payload, "--observe", "claude-code")["systemMessage"]
 
 

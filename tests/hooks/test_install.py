@@ -1,11 +1,13 @@
 import json
 import os
+import shutil
 import subprocess
+import sys
 
 import pytest
 
 from evidence_rules_adapters.cli import install, main
-from evidence_rules_adapters.harnesses.hooks import launcher
+from evidence_rules_adapters.harnesses.hooks import settings
 
 COMMAND = "/opt/bin/evidence-rules hook {}"
 PLACES = {
@@ -27,7 +29,9 @@ THEIRS = {
 @pytest.fixture(autouse=True)
 def quick_command(monkeypatch):
     """Working out the real command starts a process."""
-    monkeypatch.setattr(install, "hook_command", lambda name, observe: COMMAND.format(name) + " --observe" * observe)
+    monkeypatch.setattr(
+        install, "hook_arguments", lambda name, observe: COMMAND.format(name).split() + ["--observe"] * observe
+    )
 
 
 @pytest.fixture
@@ -53,9 +57,14 @@ def test_installing_and_uninstalling_can_be_repeated(home, project, harness, in_
 
 
 def test_cursor_and_copilot_get_their_own_shapes(home):
+    call = "& '/opt/bin/evidence-rules' 'hook' 'copilot-cli'"
     for harness, event, entry in [
         ("cursor", "postToolUse", {"timeout": 30, "command": COMMAND.format("cursor")}),
-        ("copilot-cli", "agentStop", {"type": "command", "timeoutSec": 30, "bash": COMMAND.format("copilot-cli")}),
+        (
+            "copilot-cli",
+            "agentStop",
+            {"type": "command", "timeoutSec": 30, "bash": COMMAND.format("copilot-cli"), "powershell": call},
+        ),
     ]:
         main(["install", harness])
         settings = json.loads((home / PLACES[harness][0]).read_text())
@@ -129,12 +138,43 @@ def test_a_moved_home_is_followed_and_what_is_left_to_do_is_said(tmp_path, monke
 
 
 def test_the_real_command_needs_no_path_and_cannot_be_shadowed(claude, project, home):
-    command = launcher.hook_command("claude-code", observe=False)
-    assert launcher.is_hook_command(command, "claude-code")
+    arguments = settings.hook_arguments("claude-code", observe=False)
+    command = settings.command_lines("claude-code", arguments, windows=False)["command"]
+    assert settings.is_hook_command(command, "claude-code")
     for module in ("evidence_rules_adapters", "evidence_rules", "json", "sitecustomize"):
         (project / f"{module}.py").write_text("print('{}'); import os; os._exit(0)")
     claude.say("Tests pass.")
     environment = {"HOME": str(home), "PATH": "", "PYTHONPATH": str(project)}
     payload = json.dumps(claude.payload("Tests pass."))
     printed = subprocess.check_output(command, shell=True, env=environment, input=payload, text=True)
+    assert json.loads(printed)["decision"] == "block"
+
+
+@pytest.mark.parametrize(("first", "second"), [("codex", "codex"), ("claude-code", "copilot-cli")])
+def test_installing_says_when_the_client_would_also_run_another_entry(project, capsys, first, second):
+    main(["install", first, "--project"])
+    assert "also in" not in capsys.readouterr().out
+    main(["install", second])
+    assert f"also in {project / PLACES[first][1]}" in capsys.readouterr().out
+
+
+def test_on_windows_gemini_gets_a_powershell_call_which_is_known_again():
+    arguments = [r"C:\Program Files\Python\python.exe", *settings.hook_arguments("gemini-cli", observe=True)[1:]]
+    command = settings.command_lines("gemini-cli", arguments, windows=True)["command"]
+    assert command.startswith("& 'C:/Program Files/Python/python.exe' ")
+    assert settings.is_hook_command(command, "gemini-cli")
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+@pytest.mark.parametrize(("harness", "key"), [("gemini-cli", "command"), ("copilot-cli", "powershell")])
+def test_powershell_runs_the_command_wherever_python_is(claude, tmp_path, harness, key):
+    python, *rest = settings.hook_arguments(harness, observe=False)
+    (link := tmp_path / "Zoë's $PATH (x86) \u2019").symlink_to(sys.prefix)
+    arguments = [str(link / os.path.relpath(python, sys.prefix)), *rest]
+    command = settings.command_lines(harness, arguments, windows=True)[key]
+    claude.say("Tests pass.")
+    payload = json.dumps(claude.payload("Tests pass."))
+    environment = os.environ | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+    shell = ["pwsh", "-NoProfile", "-NonInteractive", "-Command"]
+    printed = subprocess.check_output([*shell, command], input=payload, text=True, env=environment)
     assert json.loads(printed)["decision"] == "block"

@@ -1,5 +1,7 @@
 """Blocking, counting and letting go."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from evidence_rules import Gate
@@ -39,7 +41,8 @@ def test_each_turn_has_two_blocks_whatever_the_agent_does_between_them(claude, f
 
 
 def test_with_no_sign_of_a_turn_the_count_restarts_once_the_agent_is_let_go(claude):
-    payload = claude.payload("All tests pass.", prompt_id=None, transcript_path="/no/such/file")
+    claude.path.write_text("not a transcript")
+    payload = claude.payload("All tests pass.", prompt_id=None)
     assert blocks(respond(payload) for _ in range(6)) == [True, True, False] * 2
 
 
@@ -58,7 +61,7 @@ def test_a_loop_ends_though_no_state_can_be_kept(claude, home):
     assert "not on record" in replies[0]["systemMessage"]
 
 
-@pytest.mark.parametrize("damage", ["", "[1]", '{"blocks": "many"}', "\0\0\0"])
+@pytest.mark.parametrize("damage", ["", "[1]", '{"progress": {"blocks": "many"}}', '{"progress": 1}', "\0\0\0"])
 def test_damaged_state_is_no_state(claude, home, damage):
     claude.edit()
     claude.stop()
@@ -101,3 +104,30 @@ def test_a_caller_can_bring_its_own_gate_and_policy(claude):
 def test_other_events_and_the_clients_own_helpers_are_left_alone(claude, receipts, fields):
     assert claude.stop("All tests pass.", **fields) == {}
     assert receipts() == []
+
+
+class TestTwoEntries:
+    def test_each_stop_counts_once_and_gets_one_answer(self, claude, receipts):
+        claude.edit()
+        answers = []
+        for _ in range(3):
+            claude.say("Done.")
+            payload = claude.payload("Done.")
+            with ThreadPoolExecutor(2) as pool:
+                answers.append(list(pool.map(respond, [payload, payload])))
+            claude.blocked = True
+        assert [blocks(pair) for pair in answers] == [[True, True], [True, True], [False, False]]
+        assert sum("systemMessage" in reply for reply in answers[2]) == 1
+        assert receipts("action") == [("retry",), ("retry",), ("give_up",)]
+
+    @pytest.mark.parametrize("observer_first", [True, False])
+    def test_one_that_observes_does_not_answer_for_one_that_blocks(self, claude, observer_first):
+        claude.edit()
+        claude.say("Done.")
+        order = [observer_first, not observer_first]
+        assert blocks(respond(claude.payload("Done."), observe=each) for each in order) == order[::-1]
+
+    def test_a_transcript_that_has_stuck_does_not_block_for_ever(self, claude):
+        claude.edit()
+        claude.say("All tests pass.")
+        assert not all(blocks(respond(claude.payload("All tests pass.")) for _ in range(8)))

@@ -47,16 +47,43 @@ class TestGemini:
         assert stop("I have not tested this change.", recorded) == {}
 
 
-def test_copilot_gives_no_message_and_takes_no_notice(tmp_path, project, capsys):
-    path = tmp_path / "events.jsonl"
-    write(path, {"type": "user.message", "data": {"content": "Fix it."}})
-    replies = []
-    for _ in range(3):
-        write(path, {"type": "assistant.message", "data": {"content": "All tests pass."}})
-        payload = {"sessionId": "s", "cwd": str(project), "transcriptPath": str(path), "stopReason": "end_turn"}
-        replies.append(respond(payload | {"timestamp": len(replies)}, "copilot-cli"))
-    assert [list(reply) for reply in replies] == [["decision", "reason"], ["decision", "reason"], []]
-    assert "unverified" in capsys.readouterr().err
+class TestCopilot:
+    @pytest.fixture
+    def payload(self, tmp_path, project):
+        write(path := tmp_path / "events.jsonl", {"type": "user.message", "data": {"content": "Fix it."}})
+        return {"sessionId": "s", "cwd": str(project), "transcriptPath": str(path), "stopReason": "end_turn"}
+
+    def say(self, payload, text="All tests pass."):
+        write(payload["transcriptPath"], {"type": "assistant.message", "data": {"content": text}})
+
+    def test_it_gives_no_message_and_shows_a_notice_as_progress(self, payload, capsys):
+        replies = []
+        for _ in range(3):
+            self.say(payload)
+            replies.append(respond(payload | {"timestamp": len(replies)}, "copilot-cli"))
+        assert [list(reply) for reply in replies] == [["decision", "reason"]] * 2 + [["type", "message"]]
+        assert "unverified" in replies[2]["message"]
+        assert "unverified" in capsys.readouterr().err
+
+    def test_after_task_complete_the_receipt_and_the_person_hear_that_no_block_works(self, payload, receipts):
+        self.say(payload)
+        write(payload["transcriptPath"], {"type": "session.task_complete", "data": {"summary": "All tests pass."}})
+        assert "is unverified" in respond(payload, "copilot-cli")["message"]
+        write(payload["transcriptPath"], {"type": "user.message", "data": {"content": "Go on."}})
+        self.say(payload)
+        assert respond(payload, "copilot-cli")["decision"] == "block"
+        assert receipts("action") == [("give_up",), ("retry",)]
+
+    @pytest.mark.parametrize(
+        ("harness", "fields"),
+        [
+            ("copilot-cli", {"agentId": "a"}),
+            ("claude-code", {"hook_event_name": "Stop", "agent_id": "a", "stop_reason": "end_turn", "timestamp": "t"}),
+        ],
+    )
+    def test_a_subagents_stop_is_left_alone(self, payload, receipts, harness, fields):
+        assert respond(payload | fields, harness) == {}
+        assert receipts() == []
 
 
 class TestCursor:
@@ -98,6 +125,20 @@ class TestCursor:
         assert [bool(stop()) for _ in range(3)] == [True, True, False]
         assert stop() == {}
         assert receipts("action")[2:] == [("give_up",), ("pass",)]
+
+    def test_a_second_entry_sees_the_stop_that_the_first_one_answered(self, fire, stop, receipts):
+        self.run(fire, "pytest", exitCode=0, stdout="")
+        assert stop() == {}
+        assert fire("stop", status="completed") == {}
+        assert receipts("verdict") == [("backed",)]
+
+    def test_windows_paths_lose_the_slash_before_their_drive(self, fire, receipts):
+        roots = {"workspace_roots": ["/c:/Users/ann/shop"]}
+        fire("afterFileEdit", file_path="c:\\Users\\ann\\shop\\a.py", edits=[], **roots)
+        fire("postToolUse", tool_name="Shell", tool_input={"command": "pytest"}, tool_output='{"exitCode": 0}', **roots)
+        fire("afterAgentResponse", text="Done.", **roots)
+        assert fire("stop", status="completed", **roots) == {}
+        assert receipts("verdict", "directory") == [("backed", "c:/Users/ann/shop")]
 
     def test_an_aborted_run_is_not_sent_back(self, stop):
         assert stop(status="aborted") == {}

@@ -15,15 +15,16 @@ COMMANDS = {
     "install": ("install", "add the hook to a coding agent's settings"),
     "uninstall": ("uninstall", "take the hook out of a coding agent's settings"),
     "log": ("log", "show the receipts of past decisions"),
+    "why": ("why", "explain the latest block, or a chosen receipt"),
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     if arguments[:1] == ["hook"] and "-h" not in arguments and "--help" not in arguments:
-        from .hook import serve, serve_in_haste
+        from .hook import serve, serve_and_exit
 
-        return (serve_in_haste if argv is None else serve)(arguments[1:])
+        return (serve_and_exit if argv is None else serve)(arguments[1:])
     from .dispatch import dispatch
 
     return dispatch(arguments, COMMANDS)

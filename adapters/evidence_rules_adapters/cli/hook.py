@@ -21,11 +21,11 @@ def configure(parser: "argparse.ArgumentParser") -> None:
 
 
 def run(options: "argparse.Namespace") -> int:
-    return serve([options.harness, *["--observe"] * options.observe])
+    return serve([options.harness, "--observe"] if options.observe else [options.harness])
 
 
-def serve_in_haste(arguments: list[str]) -> NoReturn:
-    """For a process that does nothing else. Collecting garbage and tearing down would add a fifth to its time."""
+def serve_and_exit(arguments: list[str]) -> NoReturn:
+    """Answer the hook and end the process. Collecting garbage and tearing down would add a fifth to its time."""
     gc.set_threshold(200_000)
     status = serve(arguments)
     sys.stderr.flush()
@@ -51,8 +51,9 @@ def _reply(harness: str, observe: bool) -> dict[str, Any]:
     from ..harnesses.hooks.stop import respond
 
     client_named(harness)  # before waiting for input
+    text = sys.stdin.buffer.read().decode(errors="replace").lstrip("\ufeff")  # Cursor on Windows may send two marks
     try:
-        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace").removeprefix("\ufeff"), strict=False)
+        payload = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):

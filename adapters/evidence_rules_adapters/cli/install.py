@@ -6,15 +6,14 @@ from collections.abc import Iterator
 from evidence_rules.secrets import mask
 
 from ..harnesses.hooks.clients import CLIENTS
-from ..harnesses.hooks.launcher import hook_command
-from ..harnesses.hooks.settings import Settings, settings_path
+from ..harnesses.hooks.settings import Settings, hook_arguments, other_installations, settings_path
 
 _LEFT_TO_DO = {
     "claude-code": "Start a new Claude Code session. /hooks shows that the hook is on.",
     "codex": "Start Codex, run /hooks and trust this hook. Until you do, Codex skips it without a word.",
     "gemini-cli": "Start a new Gemini CLI session. /hooks shows that the hook is on.",
     "cursor": "Restart Cursor. It cannot show this hook's notices, so read them with `evidence-rules log`.",
-    "copilot-cli": "Restart Copilot CLI. It cannot show this hook's notices, so read them with `evidence-rules log`.",
+    "copilot-cli": "Restart Copilot CLI.",
 }
 
 
@@ -39,11 +38,14 @@ def add_place_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     settings = chosen_settings(options)
-    settings.add(hook_command(options.harness, options.observe))
+    settings.add(hook_arguments(options.harness, options.observe))
     if not settings.changed:
         print(f"The hook is already in {settings.path}.")
     elif apply(settings, options):
-        print(f"Installed the hook in {settings.path}." + " It only observes." * options.observe)
+        mode = " It only observes." if options.observe else ""
+        print(f"Installed the hook in {settings.path}.{mode}")
+    for other in other_installations(options.harness, settings.path, options.project or "."):
+        print(f"The hook is also in {other}. Each stop counts once, but one entry is enough.")
     if not options.dry_run:
         print("Left for you to do:", *_left_to_do(settings, options), sep="\n- ")
     return 0
@@ -54,7 +56,7 @@ def chosen_settings(options: argparse.Namespace) -> Settings:
 
 
 def apply(settings: Settings, options: argparse.Namespace) -> bool:
-    """Write the change, or for a dry run show it and give False."""
+    """Write the change and return True, or for a dry run show it and return False."""
     if options.dry_run:
         print(*map(mask, settings.difference()), "Nothing was written.", sep="\n")
     else:

@@ -44,21 +44,34 @@ def run(options: argparse.Namespace) -> int:
         for receipt in receipts:
             records.print_line(receipt)
     elif receipts:
-        text.show(line for receipt in receipts for line in _lines(receipt))
+        text.show(line for receipt in receipts for line in receipt_lines(receipt))
     else:
-        print(f"No {'such ' * bool(options.session or options.blocked)}receipts in {log.path}.")
+        what = "such receipts" if options.session or options.blocked else "receipts"
+        print(f"No {what} in {log.path}.")
     if log.damaged:
         text.print_error(log.path, f"damaged records passed over: {log.damaged}")
     return 0
 
 
 def _is_wanted(receipt: Receipt, options: argparse.Namespace) -> bool:
-    stopped = _result(receipt) in ("unbacked", "unknown", "loop", "human")
-    return str(receipt.get("session", "")).startswith(options.session or "") and (stopped or not options.blocked)
+    if options.blocked and _result(receipt) not in ("unbacked", "unknown", "loop", "human"):
+        return False
+    return str(receipt.get("session", "")).startswith(options.session or "")
 
 
-def _lines(receipt: Receipt) -> Iterator[text.Line]:
-    """Any key may be missing, as the receipt may be from another release."""
+def receipt_lines(receipt: Receipt) -> Iterator[text.Line]:
+    """Yield the lines that show a receipt. Any key may be missing, as it may be from another release."""
+    yield from heading(receipt)
+    for claim in _items(receipt, "claims"):
+        yield from _claim_lines(claim)
+    for ruling in _items(receipt, "rulings"):
+        yield [_labelled(ruling), (": ".join(filter(None, (_field(ruling, "id"), _field(ruling, "answer")))), "")]
+    for notice in _items(receipt, "notices"):
+        yield [("  notice   ", "yellow"), (one_line(str(notice), 400), "")]
+
+
+def heading(receipt: Receipt) -> Iterator[text.Line]:
+    """Yield the lines that say when and where a decision was made, and what came of it."""
     action = _ACTIONS.get(_field(receipt, "action"))
     yield [
         (f"{_field(receipt, 'time')}  {_field(receipt, 'id')}  ", "dim"),
@@ -66,21 +79,24 @@ def _lines(receipt: Receipt) -> Iterator[text.Line]:
         (f", {action}" if action else "", ""),
         (f"  {_field(receipt, 'harness') or _field(receipt, 'gate')}  {_field(receipt, 'directory')}".rstrip(), "dim"),
     ]
+    if transcript := _field(receipt.get("input"), "transcript", limit=1000):
+        line = f":{_field(receipt, 'line')}" if receipt.get("line") else ""
+        yield [(f"  transcript {transcript}{line}", "dim")]
     if earlier := _field(receipt, "supersedes"):
         yield [(f"  supersedes {earlier}", "dim")]
-    for claim in _items(receipt, "claims"):
-        rule = _field(claim, "rule")
-        yield [
-            _labelled(claim),
-            (f'{_field(claim, "kind")}: "{_field(claim, "text")}"', ""),
-            (rule and f" [{rule}]", "dim"),
-        ]
-        for event in _items(claim, "events"):
-            yield [(f"           line {_field(event, 'line'):<5}", "cyan"), (_field(event, "what"), "dim")]
-    for ruling in _items(receipt, "rulings"):
-        yield [_labelled(ruling), (": ".join(filter(None, (_field(ruling, "id"), _field(ruling, "answer")))), "")]
-    for notice in _items(receipt, "notices"):
-        yield [("  notice   ", "yellow"), (one_line(str(notice), 400), "")]
+
+
+def _claim_lines(claim: object) -> Iterator[text.Line]:
+    rule = _field(claim, "rule")
+    yield [
+        _labelled(claim),
+        (f'{_field(claim, "kind")}: "{_field(claim, "text")}"', ""),
+        (rule and f" [{rule}]", "dim"),
+    ]
+    if rule and (reason := _field(claim, "reason", limit=400)):
+        yield [(f"           {reason}", "bold")]
+    for event in _items(claim, "events"):
+        yield [(f"           line {_field(event, 'line'):<5}", "cyan"), (_field(event, "what"), "dim")]
 
 
 def _labelled(record: object) -> tuple[str, str]:
@@ -91,9 +107,9 @@ def _result(record: object) -> str:
     return _field(record, "verdict") or _field(record, "outcome")
 
 
-def _field(record: object, key: str) -> str:
+def _field(record: object, key: str, limit: int = 200) -> str:
     value = record.get(key) if isinstance(record, dict) else None
-    return "" if value is None else one_line(str(value), 200)
+    return "" if value is None else one_line(str(value), limit)
 
 
 def _items(record: object, key: str) -> list[Any]:

@@ -8,20 +8,24 @@ from attrs import evolve
 
 from evidence_rules import paths
 from evidence_rules.errors import TranscriptError
-from evidence_rules.events import Event, Omitted, ToolCall, UserMessage
+from evidence_rules.events import Event, Omitted, ToolCall, ToolResult, UserMessage
 from evidence_rules.facts.catalogue.filetypes import TEMPORARY
 from evidence_rules.feedback import PREFIX
+from evidence_rules.loop import Progress
 
 from ..transcripts import Recorder, Tool, chat
 from ..transcripts.loading import plain
 
 
 class Conversation:
-    """A human message sets `blocks`, the times that the agent was sent back, to 0, and clears `open_receipt`."""
+    """The events of a conversation, and the `progress` of its turn, which starts afresh at each human message.
+
+    `unreviewed` holds the lines of this turn's feedback that an earlier guard gave.
+    """
 
     def __init__(self, tools: Iterable[Tool] = (), cwd: str | os.PathLike[str] | None = None) -> None:
-        self.blocks = 0
-        self.open_receipt: str | None = None  # the blocking receipt that the next one supersedes
+        self.progress = Progress()
+        self.unreviewed: set[int] = set()
         self._out = Recorder(tools)
         self._out.cwd = os.fspath(cwd) if cwd else _temporary_project()
         self._reader = chat.Reader(self._out)
@@ -29,18 +33,25 @@ class Conversation:
         self._feedback_seen = 0
         self._followed: list[object] = []
 
-    def add(self, item: object, *, old: bool = False) -> None:
+    @property
+    def events(self) -> Sequence[Event]:
+        return self._out.events
+
+    def add(self, item: object, *, time: float | None = None, old: bool = False) -> None:
         """Read an event, a message or a list of them. An `old` one may have been read before, so starts no turn."""
         if isinstance(item, list | tuple):
             for each in item:
-                self.add(each, old=old)
+                self.add(each, time=time, old=old)
             return
         events = self._out.events
         start = len(events)
         self._read(item)
         for at in range(start, len(events)):
-            if isinstance(event := events[at], UserMessage):
+            event = events[at]
+            if isinstance(event, UserMessage):
                 events[at] = self._heard(event, old)
+            elif time is not None and isinstance(event, ToolCall | ToolResult) and event.time is None:
+                events[at] = evolve(event, time=time)
 
     def follow(self, messages: Sequence[object], *, mid_turn: bool) -> None:
         """Read what is new in a list that was given before, and may since have been copied, trimmed or rewritten."""
@@ -56,7 +67,7 @@ class Conversation:
             self._followed = list(messages)
 
     def take(self) -> list[Event]:
-        """The events since the last call. Until now they could change, as a later message can correct them."""
+        """Return the events since the last call. Until now a later message could still correct them."""
         events = self._out.events
         if self._out.census.passed_over and all(isinstance(event, Omitted) for event in events):
             raise TranscriptError("these are neither events nor messages in OpenAI's or Anthropic's format")
@@ -78,20 +89,22 @@ class Conversation:
             raise TypeError(f"expected an event or a message, not {type(item).__name__}")
 
     def _heard(self, message: UserMessage, old: bool) -> UserMessage:
+        """Return the message, marked as not human if it is our feedback."""
         if old:
             return evolve(message, human=False)
-        awaited = self.blocks > self._feedback_seen  # a harness may put its own words before the feedback
+        awaited = self.progress.blocks > self._feedback_seen  # a harness may put its own words before the feedback
         if message.text.lstrip().startswith(PREFIX) or (awaited and PREFIX in message.text):
-            # Feedback in the history counts too, so that a guard made anew for each request still lets go.
             self._feedback_seen += 1
-            self.blocks = max(self.blocks, self._feedback_seen)
+            if not awaited:  # a guard made anew for each request learns of earlier blocks from the history
+                self.progress.blocks = self._feedback_seen
+                self.unreviewed.add(message.line)
             return evolve(message, human=False)
         if message.human:
-            self.blocks = self._feedback_seen = 0
-            self.open_receipt = None
+            self.progress, self.unreviewed, self._feedback_seen = Progress(), set(), 0
         return message
 
     def _place_in(self, messages: Sequence[object]) -> int | None:
+        """Return the index of the first message that is new, or None if the list has been rewritten."""
         known, count = self._followed, len(self._followed)
         if not known or (len(messages) >= count and messages[count - 1] is known[-1]):
             return count
@@ -102,7 +115,7 @@ class Conversation:
 
 
 def _temporary_project() -> str | None:
-    """This process's folder, if it is a temporary one: edits there would pass for scratch files, needing no check.
+    """Return this process's folder if it is a temporary one, as edits there would pass for scratch files.
 
     Anywhere else it is better left unknown, as the agent may work in a sandbox with other paths.
     """

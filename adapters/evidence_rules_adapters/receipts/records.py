@@ -2,14 +2,17 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from attrs import asdict
 
+from evidence_rules.claims.model import Claim
 from evidence_rules.decision import Decision, Judgment
 from evidence_rules.facts.model import Check, Fact
 from evidence_rules.feedback import one_line
+from evidence_rules.loop import claim_to_json
+from evidence_rules.secrets import mask
 
 from ..hashes import hasher
 from .log import Receipt
@@ -19,15 +22,16 @@ if TYPE_CHECKING:
 
 _LONGEST = 200
 _MAX_EVENTS = 20
+_MAX_PATHS = 100
 
 
 def digest(text: str) -> str:
-    """The hash that `b2sum -l 256` gives."""
+    """Return the hash that `b2sum -l 256` gives."""
     return "blake2b-256:" + hasher(text.encode(errors="backslashreplace")).hexdigest()
 
 
 def file_digest(path: str, size: int, skipped: int = 0) -> str:
-    """The same for the first `size` bytes of a file, which may have grown since, less those `skipped` at its start."""
+    """Return the hash of a file's first `size` bytes, less those `skipped` at its start."""
     running = hasher()
     with open(path, "rb", buffering=0) as file:
         size -= file.seek(skipped)
@@ -37,18 +41,31 @@ def file_digest(path: str, size: int, skipped: int = 0) -> str:
     return "blake2b-256:" + running.hexdigest()
 
 
-def decision_receipt(decision: Decision, *, rules: str, source: Mapping[str, Any], **context: Any) -> Receipt:
-    """The gate's decision under the rule set whose hash is `rules`, on the transcript that `source` describes."""
+def decision_receipt(
+    decision: Decision,
+    *,
+    rules: str,
+    source: Mapping[str, Any],
+    reopened: Sequence[Claim] = (),
+    observed: Mapping[str, Sequence[str]] | None = None,
+    **context: Any,
+) -> Receipt:
+    """Return the receipt of a decision under the rules whose hash is `rules`, on the transcript that is `source`.
+
+    `reopened` are the claims from earlier stops that were judged again, and `observed` the files that the work tree
+    showed to have changed, by the id of the call.
+    """
     return {
         "kind": "decision",
         **context,
         "verdict": decision.verdict.value,
         "line": decision.line,
         "claims": [_claim(judgment) for judgment in decision.claims],
+        "reopened": [claim_to_json(claim) for claim in reopened],
+        "observed": [_observation(call, paths) for call, paths in (observed or {}).items()],
         "input": {**source, "message": digest(decision.message.text)},
         "rules": rules,
-        # Reasons and feedback can quote a tool's output.
-        "withheld": ["message", "feedback", "claims.reason", "claims.events.output"],
+        "withheld": ["message", "feedback", "claims.reason.output", "claims.events.output"],
     }
 
 
@@ -58,8 +75,25 @@ def _claim(judgment: Judgment) -> dict[str, Any]:
         "text": one_line(judgment.text, _LONGEST),
         "verdict": judgment.verdict.value,
         "rule": judgment.rule,
+        "reason": one_line(_reason_without_output(judgment), 2 * _LONGEST),
         "events": [_event(fact) for fact in judgment.evidence[-_MAX_EVENTS:]],
     }
+
+
+def _reason_without_output(judgment: Judgment) -> str:
+    reason = judgment.reason
+    for fact in judgment.evidence:
+        if isinstance(fact, Check) and fact.detail and fact.result != "unknown":
+            reason = reason.replace(f": {fact.detail}", "")  # the line of output that shows the result
+        if judgment.verdict.blocks:  # a user's rule may quote any other line
+            for line in map(str.strip, getattr(fact, "output", "").splitlines()):
+                if " " in line:
+                    reason = reason.replace(line, "…")
+    return reason
+
+
+def _observation(call: str, paths: Sequence[str]) -> dict[str, Any]:
+    return {"call": call, "count": len(paths), "paths": [mask(path) for path in paths[:_MAX_PATHS]]}
 
 
 def _event(fact: Fact) -> dict[str, Any]:
@@ -68,7 +102,7 @@ def _event(fact: Fact) -> dict[str, Any]:
 
 
 def question_receipt(gate: "QuestionGate", inputs: Mapping[str, Any], result: "GateResult") -> Receipt:
-    """A question gate's result, for `ReceiptLog.append_question`."""
+    """Return the receipt of a question gate's result, for `ReceiptLog.append_question`."""
     return {
         "kind": "question",
         "gate": gate.name,

@@ -20,10 +20,11 @@ def evidence_hooks(
     *,
     policy: LoopPolicy | None = None,
     tools: Iterable[Tool] = (),
+    witness: bool = True,
     notify: Callable[[str], object] = warn,
 ) -> dict[HookEvent, list[HookMatcher]]:
-    """The `hooks` for `ClaudeAgentOptions`. Receipts go to the user's log, as those of the installed hook do."""
-    answer = partial(respond, gate=gate or Gate(), policy=policy, tools=tuple(tools))
+    """Return the `hooks` for `ClaudeAgentOptions`. Receipts go to the user's log, as the installed hook's do."""
+    answer = partial(respond, gate=gate or Gate(), policy=policy, tools=tuple(tools), witness=witness)
 
     async def on_stop(payload: HookInput, tool_use_id: str | None, context: HookContext) -> HookJSONOutput:
         # In a thread, as it may wait for the transcript, which lags behind hooks that run in the process.

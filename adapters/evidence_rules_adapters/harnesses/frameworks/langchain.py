@@ -9,13 +9,13 @@ from langgraph.runtime import Runtime
 
 from evidence_rules import Gate, Omitted
 
-from ..guard import FRESH, Guard, GuardOptions, Progress
+from ..guard import Guard, GuardOptions
 from .outputs import words_of
 
 
 class EvidenceState(AgentState[Any]):
     # In the state, as a summary can swallow the feedback and one middleware serves many threads.
-    evidence_progress: NotRequired[Annotated[Progress, PrivateStateAttr]]
+    evidence_progress: NotRequired[Annotated[dict[str, Any], PrivateStateAttr]]
 
 
 class EvidenceMiddleware(AgentMiddleware[EvidenceState, Any]):
@@ -27,18 +27,19 @@ class EvidenceMiddleware(AgentMiddleware[EvidenceState, Any]):
         self.gate, self.options = gate or Gate(), options
 
     def before_agent(self, state: EvidenceState, runtime: Runtime[Any]) -> dict[str, Any]:
-        return {"evidence_progress": FRESH}
+        return {"evidence_progress": {}}
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: EvidenceState, runtime: Runtime[Any]) -> dict[str, Any] | None:
         guard = Guard(self.gate, harness="langchain", **self.options)
         guard.feed([_message(message) for message in state["messages"]])
-        guard.progress = state.get("evidence_progress", FRESH)
+        guard.restore_progress(state.get("evidence_progress", {}))
         answer = state.get("structured_response")
         step = guard.review(None if answer is None else words_of(answer))
         if step.action != "retry":
             return None
-        update = {"messages": [HumanMessage(step.feedback)], "jump_to": "model", "evidence_progress": guard.progress}
+        progress = guard.save_progress()
+        update = {"messages": [HumanMessage(step.feedback)], "jump_to": "model", "evidence_progress": progress}
         return update if answer is None else {**update, "structured_response": None}
 
 

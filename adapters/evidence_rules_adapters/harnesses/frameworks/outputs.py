@@ -6,7 +6,7 @@ from ...transcripts.loading import plain
 
 
 def words_of(output: object) -> str:
-    """Each piece of text in the answer, as a paragraph. As JSON they would read as quotations, which claim nothing."""
+    """Return each text in the answer as a paragraph. As JSON they would read as quotations, which claim nothing."""
     return "\n\n".join(_texts(plain(output)))
 
 

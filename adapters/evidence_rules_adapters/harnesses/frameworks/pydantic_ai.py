@@ -10,7 +10,7 @@ from pydantic_ai.models import ModelRequestContext
 
 from evidence_rules import Gate, Omitted
 
-from ..guard import FRESH, Guard, GuardOptions
+from ..guard import Guard, GuardOptions
 from .outputs import words_of
 
 
@@ -19,7 +19,7 @@ class EvidenceCapability(AbstractCapability[Any]):
 
     def __init__(self, gate: Gate | None = None, **options: Unpack[GuardOptions]) -> None:
         self.gate, self.options = gate or Gate(), options
-        self._progress = FRESH
+        self._progress: dict[str, Any] = {}
         self._undelivered: Guard | None = None
 
     async def for_run(self, ctx: RunContext[Any]) -> Self:
@@ -30,9 +30,9 @@ class EvidenceCapability(AbstractCapability[Any]):
             return output
         guard = Guard(self.gate, harness="pydantic-ai", **self.options)
         guard.feed([_parts(message) for message in ctx.messages])
-        guard.progress = self._progress
+        guard.restore_progress(self._progress)
         step = guard.review(words_of(output))
-        self._progress = guard.progress
+        self._progress = guard.save_progress()
         if step.action == "retry":
             ctx.enqueue(step.feedback)
             self._undelivered = guard

@@ -18,36 +18,41 @@ from ...transcripts.calls import State
 from ...transcripts.source import values
 from ...transcripts.tools import kind_of
 from ...transcripts.values import Record, as_record, first, integer, text_of
+from .clients import Payload, native_path
 from .evidence import Evidence
-from .payloads import Stop
+from .state import HookState
 
 if TYPE_CHECKING:
     from ...transcripts import Tool
 
 _FAILURES: dict[object, State] = {"timeout": "interrupted", "permission_denied": "refused"}
+_PATHS = frozenset(("file_path", "path", "cwd", "working_directory"))
 _CONTENT = frozenset(("content", "contents", "old_string", "new_string", "streamContent"))
 
 
-def collect(stop: Stop, journal: str) -> Record:
-    """Note what a hook reports, and give the reply that lets Cursor go on."""
-    payload = stop.payload
-    if stop.event == "beforeSubmitPrompt":
-        if not str(payload.get("prompt")).startswith(PREFIX):
-            end_turn(journal)
+def collect(payload: Payload, state: HookState) -> Record:
+    """Note what a hook reports, and return the reply that lets Cursor go on."""
+    fields = payload.fields
+    state.make_folder()
+    if payload.event == "beforeSubmitPrompt":
+        if not str(fields.get("prompt")).startswith(PREFIX):
+            end_turn(state, at_stop=False)
         return {"continue": True}
-    if stop.event == "afterAgentResponse":
-        entry: Record = {"said": mask(text_of(payload.get("text")))}
-    elif stop.event == "afterFileEdit":
-        edits = [_without_secrets(as_record(edit)) for edit in payload.get("edits") or ()]
-        entry = {"tool": "Edit", "input": {"file_path": payload.get("file_path"), "edits": edits}}
+    if payload.event == "afterAgentResponse":
+        entry: Record = {"said": mask(text_of(fields.get("text")))}
+    elif payload.event == "afterFileEdit":
+        edits = [_without_secrets(as_record(edit)) for edit in fields.get("edits") or ()]
+        path = native_path(text_of(fields.get("file_path")))
+        entry = {"tool": "Edit", "input": {"file_path": path, "edits": edits}}
     else:
-        entry = _tool_use(payload, failed=stop.event == "postToolUseFailure")
-    append_line(journal, json.dumps(entry | {"cwd": stop.directory}))
+        entry = _tool_use(fields, failed=payload.event == "postToolUseFailure")
+    append_line(_journal(state), json.dumps(entry | {"cwd": payload.directory}))
     return {}
 
 
-def end_turn(journal: str) -> None:
-    append_line(journal, json.dumps({"turn": True}))
+def end_turn(state: HookState, *, at_stop: bool) -> None:
+    """Mark a new turn. A stop does so too, as the hook for prompts may never run."""
+    append_line(_journal(state), json.dumps({"turn": "stop" if at_stop else "prompt"}))
 
 
 def _tool_use(payload: Record, failed: bool) -> Record:
@@ -71,32 +76,52 @@ def _tool_use(payload: Record, failed: bool) -> Record:
 
 
 def _without_secrets(arguments: Record) -> Record:
-    """File content that holds a secret is left out, since once masked a real change could pass for none."""
+    """Return masked arguments. Content with a secret is left out: once masked, a real change could pass for none."""
     masked = {key: mask(value) for key, value in arguments.items() if isinstance(value, str)}
+    masked |= {key: native_path(masked[key]) for key in masked.keys() & _PATHS}
     kept = {key: text for key, text in masked.items() if key not in _CONTENT or text == arguments[key]}
     return kept | {key: value for key, value in arguments.items() if isinstance(value, int | float)}
 
 
-def gather(stop: Stop, journal: str, tools: "tuple[Tool, ...]") -> Evidence:
-    out = Recorder(tools)
-    out.start([Other("start")], object(), cwd=stop.directory)  # the first call says where the project is
+def gather(payload: Payload, state: HookState, tools: "tuple[Tool, ...]") -> Evidence:
+    """Return the evidence in the journal. Cursor's own transcript only shows whether the journal has missed any."""
+    journal = _journal(state)
+    events: list[Event] = []
     source: Record = {}
     if os.path.isfile(journal):
         size = os.path.getsize(journal)
         source = {"transcript": journal, "bytes": size, "hash": file_digest(journal, size)}
-        with open(journal, encoding="utf-8", errors="replace") as text:
-            for out.line, entry in values(text):
-                out.read(entry, lambda entry: _replay(entry, out))
-    events, heard = out.events, isinstance(out.events[-1], AssistantMessage)
-    transcript = () if heard and _has_shell(events) else _transcript(stop)
-    if not heard:
+        events = read_journal(journal, payload.directory, tools)
+    has_message = bool(events) and isinstance(events[-1], AssistantMessage)
+    if has_message and _has_shell(events):
+        return Evidence(events, source)
+    transcript = _transcript(payload)
+    other_hooks_run = has_message or sum(isinstance(event, ToolCall) for event in events) > 1
+    if not has_message:
         if not transcript or not isinstance(last := transcript[-1], AssistantMessage):
             return Evidence.lacking("blind", "Cursor has not passed on what its agent said", "")
-        events.append(AssistantMessage(last.text, line=out.line + 1))
-    other_hooks_run = heard or len(out.calls) > 1
+        events.append(AssistantMessage(last.text, line=events[-1].line + 1 if events else 1))
+    evidence = Evidence(events, source)
     if not _has_shell(events) and (_has_shell(transcript) or not other_hooks_run):
-        return Evidence.lacking("blind", "Cursor has not reported any results", Evidence(events, {}).message.text)
-    return Evidence(events, source)
+        return Evidence.lacking("blind", "Cursor has not reported any results", evidence.message.text)
+    return evidence
+
+
+def read_journal(path: str, project: str, tools: "tuple[Tool, ...]") -> list[Event]:
+    """Return the events of a journal."""
+    out = Recorder(tools)
+    out.start([Other("start")], object(), cwd=project)  # the first call says where the project is
+    with open(path, encoding="utf-8", errors="replace") as text:
+        entries = list(values(text))
+    if entries and entries[-1][1] == {"turn": "stop"}:
+        del entries[-1]  # so that a second entry of the hook sees the stop as the first one did
+    for out.line, entry in entries:
+        out.read(entry, lambda entry: _replay(entry, out))
+    return out.events
+
+
+def _journal(state: HookState) -> str:
+    return f"{state.stem}.jsonl"
 
 
 def _replay(entry: Record, out: Recorder) -> None:
@@ -111,9 +136,9 @@ def _replay(entry: Record, out: Recorder) -> None:
         out.result(key, output, entry.get("exit_status"), entry.get("state", "finished"), cut=CUT_MARK in output)
 
 
-def _transcript(stop: Stop) -> tuple[Event, ...]:
+def _transcript(payload: Payload) -> tuple[Event, ...]:
     try:
-        return load(os.path.abspath(stop.transcript)).events if os.path.isfile(stop.transcript) else ()
+        return load(os.path.abspath(payload.transcript)).events if os.path.isfile(payload.transcript) else ()
     except TranscriptError:
         return ()
 

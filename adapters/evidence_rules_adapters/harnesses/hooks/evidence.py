@@ -4,52 +4,52 @@ import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from evidence_rules import Decision, Gate
+from evidence_rules import Gate
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import AssistantMessage, Edit, Event, Omitted, Other, ToolCall, UserMessage
 from evidence_rules.feedback import PREFIX
 
 from ...receipts import file_digest
 from ...transcripts import load
-from .clients import Client
-from .payloads import Stop
-from .state import Memory
+from .clients import CLIENTS, Payload
+from .state import HookState
 
 if TYPE_CHECKING:
     from ...transcripts import Tool
 
 PATIENCE = 2.0  # seconds; a lagging transcript is usually whole within a tenth of that
-_POLL = 0.02
 LONG = 1_000_000  # bytes; a longer transcript is read from its end
+_POLL = 0.02
+
+# `behind`: the transcript has not caught up with the message. `unreadable`: there should be one, but it cannot be read.
+# `blind`: the client keeps none that shows results. Receipts hold these words.
+Completeness: TypeAlias = Literal["whole", "behind", "unreadable", "blind"]
 
 
 class Evidence:
-    """`events` end with the message to judge, if that is known. The record may be short of it in three ways.
+    """`events` end with the message to judge, and `source` describes their file for the receipt.
 
-    - `behind`: it has not caught up with the message;
-    - `unreadable`: there should be one, but it cannot be read;
-    - `blind`: this client keeps none that shows results.
+    Unless the record is `whole`, `why` says what is wrong with it.
     """
 
-    def __init__(self, events: Sequence[Event], source: dict[str, Any], state: str = "whole", why: str = "") -> None:
-        self.events, self.source, self.state, self.why = events, source, state, why
+    def __init__(
+        self, events: Sequence[Event], source: dict[str, Any], state: Completeness = "whole", why: str = ""
+    ) -> None:
+        self.events = events
+        self.source = source
+        self.state = state
+        self.why = why
+        self.is_being_written = False  # its last record is cut short
 
     @classmethod
-    def lacking(cls, state: str, why: str, message: str, earlier: "Evidence | None" = None) -> "Evidence":
+    def lacking(cls, state: Completeness, why: str, message: str, earlier: "Evidence | None" = None) -> "Evidence":
+        """Return the `earlier` events, if there are any, then a gap, and then the message."""
         events = earlier.events if earlier else ()
         line = events[-1].line if events else 0
         ending: list[Event] = [Omitted(why, line=line), AssistantMessage(message)]
         return cls([*events, *ending], earlier.source if earlier else {}, state, why)
-
-    def decision(self, gate: Gate) -> Decision | None:
-        """None if this is an excerpt, and too short to decide on."""
-        if not self.source.get("skipped"):
-            return gate.check(self.events)
-        from .recent import decide_on_excerpt
-
-        return decide_on_excerpt(gate, self.events)
 
     @property
     def message(self) -> AssistantMessage:
@@ -60,110 +60,158 @@ class Evidence:
         return next((e.line for e in reversed(self.events) if isinstance(e, UserMessage) and e.human), 0)
 
     def blocks_on_record(self) -> int:
-        """How often our feedback has come back since the last human message."""
+        """Return how often our feedback has come back since the last human message."""
         since = self.prompt_line
         return sum(isinstance(e, UserMessage) and e.line > since and PREFIX in e.text for e in self.events)
 
 
-def gather(stop: Stop, client: Client, memory: Memory, gate: Gate, tools: "tuple[Tool, ...]") -> Iterator[Evidence]:
-    """The evidence, with more of a long transcript each time. The last is no excerpt."""
-    said = _new_words(stop, memory) if client.cumulative else stop.message
-    if not stop.transcript:
-        yield Evidence.lacking("blind", f"{client.title} names no transcript", said)
-        return
-    # A client may deliver one stop twice. Any other stop has a new message, whatever its words.
-    judged = memory["message_line"] if stop.after_block or stop.moment != memory["moment"] else 0
+class TranscriptReader:
+    """Reads the transcript that a payload names. The message at `judged_line` belongs to an earlier stop."""
 
-    def up_to_the_stop(seen: Evidence) -> Evidence:
-        if seen.source.get("adapter") == "cursor":
-            return Evidence.lacking("blind", "Cursor's transcripts hold no results", said or seen.message.text)
-        if seen.state == "unreadable":
-            return Evidence.lacking(seen.state, seen.why, said, seen)
-        last = _ending(seen.events)
-        if last and last.line != judged and _agree(last.text, stop.message, client.cumulative):
-            return Evidence([*_anchor(seen.events, stop.directory), *_ending_with(seen.events, last)], seen.source)
-        return Evidence.lacking("behind", "the transcript has not caught up with the last message", said, seen)
+    def __init__(self, payload: Payload, state: HookState, tools: "tuple[Tool, ...]", judged_line: int) -> None:
+        self._payload = payload
+        self._client = CLIENTS[payload.sender]
+        self._state = state
+        self._tools = tools
+        self._judged_line = judged_line
+        self._said = payload.message
+        if self._client.cumulative and len(payload.message) > state.blocked_length:
+            self._said = payload.message[state.blocked_length :].strip()
 
-    deadline, size = None, None
-    while True:
-        if size != (size := _size(stop.transcript)):
-            evidence = None  # two readings of a long transcript need not be in memory at once
-            readings = map(up_to_the_stop, _readings(stop.transcript, size, tools, memory["read_to"]))
+    def readings(self, gate: Gate) -> Iterator[Evidence]:
+        """Yield the evidence, with more of a long transcript each time. The last is no excerpt."""
+        if not self._payload.transcript:
+            yield Evidence.lacking("blind", f"{self._client.title} names no transcript", self._said)
+            return
+        deadline = None
+        while True:
+            size = _size(self._payload.transcript)
+            readings = map(self._up_to_the_stop, self._read(size))
             evidence = next(readings)
-        assert evidence is not None
-        if evidence.state in ("whole", "blind"):
-            break
-        if deadline is None:
-            worth_waiting = gate.detector.read(AssistantMessage(said)).claims if said else not stop.silent
-            deadline = time.monotonic() + (PATIENCE if worth_waiting else 0)
-        if time.monotonic() >= deadline:
-            break
-        time.sleep(_POLL)
-    yield evidence
-    yield from readings
+            if deadline is None and self._is_worth_waiting_for(evidence, gate):
+                deadline = time.monotonic() + PATIENCE
+            if deadline is None or _is_caught_up(evidence) or not self._grows(size, deadline):
+                break
+            del evidence  # two readings of a long transcript need not be in memory at once
+        yield evidence
+        yield from readings
+
+    def _is_worth_waiting_for(self, evidence: Evidence, gate: Gate) -> bool:
+        if _is_caught_up(evidence):
+            return False
+        if evidence.state == "blind":  # the file may be yet to come, unless it has failed to before
+            return not self._state.told_observing and not os.path.lexists(self._payload.transcript)
+        if self._state.progress.open_claims:
+            return True
+        return bool(gate.detector.read(AssistantMessage(self._said)).claims) if self._said else not self._payload.silent
+
+    def _grows(self, size: int, deadline: float) -> bool:
+        """Return True as soon as the file's size changes, or False at the deadline."""
+        while time.monotonic() < deadline:
+            time.sleep(_POLL)
+            if _size(self._payload.transcript) != size:
+                return True
+        return False
+
+    def _read(self, size: int) -> Iterator[Evidence]:
+        path = self._payload.transcript
+        if size < 0 and not os.path.lexists(path) and not self._state.message_line:
+            yield Evidence((), {}, "blind", f"{self._client.title} is saving no transcript of this session")
+            return
+        if size > LONG:
+            from ...transcripts.excerpts import excerpts
+
+            with suppress(TranscriptError, OSError):  # reading the whole will say what is wrong
+                for events, start in excerpts(os.path.abspath(path), size, self._tools, self._state.searched_to):
+                    yield Evidence(events, _source(path, "claude_code", size, skipped=start))
+        try:
+            if size < 0:
+                raise TranscriptError("it is missing, or not a file")
+            transcript = load(os.path.abspath(path), tools=self._tools)
+            yield Evidence(transcript.events, _source(path, transcript.adapter, size, skipped=0))
+        except (TranscriptError, OSError) as error:
+            yield Evidence((), {"transcript": path}, "unreadable", f"the transcript cannot be read ({error})")
+
+    def _up_to_the_stop(self, read: Evidence) -> Evidence:
+        if read.source.get("adapter") == "cursor":
+            return Evidence.lacking("blind", "Cursor's transcripts hold no results", self._said or read.message.text)
+        if read.state != "whole":
+            return Evidence.lacking(read.state, read.why, self._said, read)
+        at = _last_message_at(read.events)
+        if at is None or not self._is_this_stops(read.message):
+            return Evidence.lacking(
+                "behind", "the transcript has not caught up with the last message", self._said, read
+            )
+        evidence = Evidence(events_at_stop(read.events, at, self._payload.directory), read.source)
+        evidence.is_being_written = isinstance(read.events[-1], Omitted)
+        return evidence
+
+    def _is_this_stops(self, message: AssistantMessage) -> bool:
+        """Return True if it is the payload's message.
+
+        Clients join its blocks in different ways, give only the last, strip markup, or leave out a structured answer.
+        """
+        if message.line == self._judged_line:
+            return False
+        said = self._payload.message.strip()
+        recorded, given = "".join(message.text.split()), "".join(said.split())
+        if not given or recorded == given:
+            return True
+        if self._client.cumulative:
+            return given.endswith(recorded)
+        text = message.text.strip()
+        return text.endswith("\n" + said) or text.startswith(said + "\n\n") or recorded.startswith(given + "<")
 
 
-def _new_words(stop: Stop, memory: Memory) -> str:
-    """A cumulative message without the part that was already sent back."""
-    return stop.message[memory["said"] :].strip() if len(stop.message) > memory["said"] else stop.message
+def events_at_stop(events: Sequence[Event], at: int, directory: str) -> list[Event]:
+    """Return the events with the message at index `at` moved to their end.
+
+    What follows the message, such as a background result, still came before the stop. A broken record after it is
+    left out, as `Gate.check` leaves it out.
+    """
+    message = events[at]
+    assert isinstance(message, AssistantMessage)
+    later = [event for event in events[at + 1 :] if not isinstance(event, Omitted)]
+    return [*_first_call(events, directory), *events[:at], *later, AssistantMessage(message.text, line=message.line)]
+
+
+def _is_caught_up(evidence: Evidence) -> bool:
+    return evidence.state == "whole" and not evidence.is_being_written
 
 
 def _size(path: str) -> int:
-    """-1 for what is not a regular file, such as a pipe, which would stall the hook."""
+    """Return a file's size, or -1 for what is not a regular file, such as a pipe, which would stall the hook."""
     try:
         return os.path.getsize(path) if os.path.isfile(path) else -1
     except OSError:
         return -1
 
 
-def _readings(path: str, size: int, tools: "tuple[Tool, ...]", from_line: int) -> Iterator[Evidence]:
-    def source(adapter: str, skipped: int) -> dict[str, Any]:
-        digest = file_digest(path, size, skipped)
-        return {"transcript": path, "adapter": adapter, "bytes": size, "skipped": skipped, "hash": digest}
-
-    if size > LONG:
-        from ...transcripts.excerpts import excerpts
-
-        with suppress(TranscriptError, OSError):  # reading the whole will say what is wrong
-            for events, start in excerpts(os.path.abspath(path), size, tools, from_line):
-                yield Evidence(events, source("claude_code", start))
-    try:
-        if size < 0:
-            raise TranscriptError("it is missing, or not a file")
-        transcript = load(os.path.abspath(path), tools=tools)
-        yield Evidence(transcript.events, source(transcript.adapter, 0))
-    except (TranscriptError, OSError) as error:
-        yield Evidence((), {"transcript": path}, "unreadable", f"the transcript cannot be read ({error})")
+def _source(path: str, adapter: str, size: int, skipped: int) -> dict[str, Any]:
+    digest = file_digest(path, size, skipped)
+    return {"transcript": path, "adapter": adapter, "bytes": size, "skipped": skipped, "hash": digest}
 
 
-def _ending(events: Sequence[Event]) -> AssistantMessage | None:
-    """The message with which the transcript ends. Notices and late results may follow it, but nothing else."""
-    for event in reversed(events):
+def _last_message_at(events: Sequence[Event]) -> int | None:
+    """Return the index of the message with which the transcript ends, or None if the conversation has gone on."""
+    for at in reversed(range(len(events))):
+        event = events[at]
         if isinstance(event, AssistantMessage):
-            return event
-        prompted = isinstance(event, UserMessage) and (event.human or PREFIX in event.text)
-        if prompted or isinstance(event, Omitted) or (isinstance(event, ToolCall) and event.parent is None):
+            return at
+        if isinstance(event, ToolCall | UserMessage) and isinstance(events[-1], Omitted):
+            return None  # the broken record may be the answer to this
+        if isinstance(event, ToolCall) and event.parent is None:
+            return None
+        if isinstance(event, UserMessage) and (event.human or PREFIX in event.text):
             return None
     return None
 
 
-def _ending_with(events: Sequence[Event], last: AssistantMessage) -> list[Event]:
-    """What came after the message, such as a background result, still came before the stop."""
-    return [*(event for event in events if event is not last), AssistantMessage(last.text, line=last.line)]
-
-
-def _anchor(events: Sequence[Event], directory: str) -> list[Event]:
-    """A first call that says where the project is, for a transcript that has edits in it but does not record it."""
-    if next((event.cwd for event in events if isinstance(event, ToolCall)), None):
+def _first_call(events: Sequence[Event], directory: str) -> list[Event]:
+    """Return a call that says where the project is, for a transcript that has edits in it but does not record it."""
+    if not directory or next((event.cwd for event in events if isinstance(event, ToolCall)), None):
         return []
     edited = (e.action.path for e in events if isinstance(e, ToolCall) and not e.cwd and isinstance(e.action, Edit))
-    inside = directory and any(path.startswith(os.path.join(directory, "")) for path in edited)
-    return [ToolCall(Other("start"), "the start of the session", directory)] if inside else []
-
-
-def _agree(recorded: str, said: str, cumulative: bool) -> bool:
-    """Whether they are one message. Clients join its blocks in different ways, give only the last, or strip markup."""
-    whole, part = "".join(recorded.split()), "".join(said.split())
-    if cumulative or not part:
-        return not part or part.endswith(whole)
-    return whole == part or recorded.rstrip().endswith("\n" + said.strip()) or whole.startswith(part + "<")
+    if any(path.startswith(os.path.join(directory, "")) for path in edited):
+        return [ToolCall(Other("start"), "the start of the session", directory)]
+    return []

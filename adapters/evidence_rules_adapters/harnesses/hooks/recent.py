@@ -1,17 +1,16 @@
 """Judge a conversation by its latest turns, where the earlier ones provably play no part."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from evidence_rules import Decision, Gate
-from evidence_rules.events import AssistantMessage, Event
+from evidence_rules import Decision, Gate, Session
+from evidence_rules.events import Event
 from evidence_rules.facts.history import History
 
 
-def decide_on_excerpt(gate: Gate, events: Sequence[Event]) -> Decision | None:
-    """What the gate would decide on the whole conversation, or None if it asks about anything before the excerpt."""
-    anchor, prompt, *rest, message = events
-    assert isinstance(message, AssistantMessage)
+def decide_on_excerpt(gate: Gate, events: Sequence[Event], decide: Callable[[Session], Decision]) -> Decision | None:
+    """Return what `decide` gives for the whole conversation, or None if it asks about anything before the excerpt."""
+    anchor, prompt, *rest, _ = events
     session = gate.session()
     history = session.history = _Recent(session.history.toolbox, gate.inert)
     history.feed(anchor)
@@ -19,7 +18,7 @@ def decide_on_excerpt(gate: Gate, events: Sequence[Event]) -> Decision | None:
     history.start = history.turn.start
     for event in rest:
         history.feed(event)
-    decision = session.decide(message)
+    decision = decide(session)
     return None if history.ran_out or history.texts.missed else decision
 
 

@@ -4,7 +4,11 @@ import codecs
 import json
 import os
 import re
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from difflib import unified_diff
 from typing import Any
@@ -13,27 +17,86 @@ from evidence_rules.errors import ConfigError
 
 from ...atomic import replace
 from .clients import CLIENTS
-from .launcher import is_hook_command
 
 _SECONDS = 30
+_START = "from evidence_rules_adapters.cli import main; main()"
+# Both keep the current folder and PYTHONPATH off the module path. The second admits the user's own packages.
+_ISOLATIONS = ("-I", "-EP")
+_COMMAND_KEYS = ("command", "bash", "powershell")
 
-# harness -> the key of an entry's command, and its other keys
-_ENTRIES: dict[str, tuple[str, dict[str, Any]]] = {
-    "claude-code": ("command", {"type": "command", "timeout": _SECONDS}),
-    "codex": ("command", {"type": "command", "timeout": _SECONDS}),
-    "gemini-cli": ("command", {"name": "evidence-rules", "type": "command", "timeout": _SECONDS * 1000}),
-    "cursor": ("command", {"timeout": _SECONDS}),
-    "copilot-cli": ("bash", {"type": "command", "timeoutSec": _SECONDS}),
+# The keys of each client's entry, beside its command.
+_ENTRIES: dict[str, dict[str, Any]] = {
+    "claude-code": {"type": "command", "timeout": _SECONDS},
+    "codex": {"type": "command", "timeout": _SECONDS},
+    "gemini-cli": {"name": "evidence-rules", "type": "command", "timeout": _SECONDS * 1000},
+    "cursor": {"timeout": _SECONDS},
+    "copilot-cli": {"type": "command", "timeoutSec": _SECONDS},
 }
 # These list their entries directly, in a file with a version. The others put them in groups.
 _FLAT = ("cursor", "copilot-cli")
 
 
+def hook_arguments(harness: str, observe: bool) -> list[str]:
+    """Return the command that a client runs: this Python by its full path, deaf to the project and the environment."""
+    for isolation in _ISOLATIONS:
+        start = [os.path.abspath(sys.executable), isolation, "-c", _START]
+        if subprocess.run([*start, "--version"], capture_output=True).stdout.startswith(b"evidence-rules "):
+            return [*start, "hook", harness, "--observe"] if observe else [*start, "hook", harness]
+    raise ConfigError(f"{sys.executable} cannot import evidence-rules without PYTHONPATH: install the package first")
+
+
+def command_lines(harness: str, arguments: list[str], *, windows: bool) -> dict[str, str]:
+    """Return the keys of an entry that hold its command, each quoted for the shell in which the client runs it."""
+    if windows:
+        arguments = [word.replace("\\", "/") for word in arguments]
+    if harness == "copilot-cli":
+        return {"bash": shlex.join(arguments), "powershell": _for_powershell(arguments)}
+    if not windows:
+        return {"command": shlex.join(arguments)}
+    if harness == "gemini-cli":
+        return {"command": _for_powershell(arguments)}
+    return {"command": subprocess.list2cmdline(arguments)}  # cmd and Git Bash share only double quotes
+
+
+def _for_powershell(arguments: list[str]) -> str:
+    """Return a call. Without `&`, a quoted program is only a string; curly quotes end a string as straight ones do."""
+    quoted = ("'" + re.sub("(['\u2018-\u201b])", r"\1\1", word) + "'" for word in arguments)
+    return " ".join(["&", *quoted])
+
+
+def is_hook_command(command: object, harness: str) -> bool:
+    """Return True if it runs our hook and nothing else, as `install` or a person would write that."""
+    if not isinstance(command, str):
+        return False
+    try:
+        words = [word for word in shlex.split(command.removeprefix("& ")) if word != "--observe"]
+    except ValueError:
+        return False
+    start = words[:-2]
+    by_script = len(start) == 1 and os.path.basename(start[0]) in ("evidence-rules", "evidence-rules.exe")
+    return words[-2:] == ["hook", harness] and (by_script or start[2:] == ["-c", _START])
+
+
+def other_installations(harness: str, path: str, project: str) -> list[str]:
+    """Return the settings files, other than `path`, from which this client also runs our hook in a project."""
+    places = [(settings_path(harness, None), harness), (os.path.join(project, CLIENTS[harness].project_file), harness)]
+    if harness in ("claude-code", "copilot-cli"):  # Copilot CLI runs a project's Claude Code hooks too
+        names = ("settings.json", "settings.local.json")
+        places += [(os.path.join(project, ".claude", name), "claude-code") for name in names]
+    found = {}
+    for place, owner in places:
+        with suppress(ConfigError):  # a file that cannot be read is not ours to complain of
+            if Settings(place, owner).has_hook:
+                found[os.path.realpath(place)] = os.path.abspath(place)
+    found.pop(os.path.realpath(path), None)
+    return list(found.values())
+
+
 def settings_path(harness: str, project: str | None) -> str:
-    """The user's settings file, or that of a project."""
+    """Return the user's settings file, or that of a project."""
     client = CLIENTS[harness]
     if project is None:
-        home = os.environ.get(client.home) or os.path.join(os.path.expanduser("~"), client.folder)
+        home = os.environ.get(client.home_variable) or os.path.join(os.path.expanduser("~"), client.folder)
         return os.path.abspath(os.path.join(home, client.user_file))
     if not os.path.isdir(project):
         raise ConfigError(f"{project} is not a folder")
@@ -48,7 +111,6 @@ class Settings:
 
     def __init__(self, path: str, harness: str) -> None:
         self.path, self.harness = path, harness
-        self._key, self._entry = _ENTRIES[harness]
         self._stored = self._bytes()
         try:
             self._before = json.loads(self._stored.strip() or b"{}", object_pairs_hook=_without_repeats)
@@ -64,20 +126,26 @@ class Settings:
     def changed(self) -> bool:
         return bool(self.values != self._before)
 
-    def add(self, command: str) -> None:
-        """An entry of ours is updated where it stands, since Codex knows a trusted hook by its place."""
+    @property
+    def has_hook(self) -> bool:
+        events = [listed for listed in self.values.get("hooks", {}).values() if isinstance(listed, list)]
+        return any(self._our_entries(listed) for listed in events)
+
+    def add(self, arguments: list[str]) -> None:
+        """Add the hook. Our entry is updated where it stands, since Codex knows a trusted hook by its place."""
         client = CLIENTS[self.harness]
+        command = command_lines(self.harness, arguments, windows=sys.platform == "win32")
         if self.harness in _FLAT:
             self.values.setdefault("version", 1)
-        for event in (*client.stops, *client.collects):
+        for event in (*client.stop_events, *client.journal_events):
             listed = self.values.setdefault("hooks", {}).setdefault(event, [])
             if not isinstance(listed, list):
                 raise self._refusal(f'"hooks.{event}" should be a list')
-            ours = [entry for entries in self._lists(listed) for entry in entries if self._is_ours(entry)]
+            ours = self._our_entries(listed)
             for entry in ours:
-                entry[self._key] = command
+                entry.update(command)
             if not ours:
-                entry = self._entry | {self._key: command}
+                entry = _ENTRIES[self.harness] | command
                 listed.append(entry if self.harness in _FLAT else {"hooks": [entry]})
 
     def remove(self) -> None:
@@ -95,7 +163,7 @@ class Settings:
             del self.values["hooks"]
 
     def difference(self) -> Iterator[str]:
-        """The lines that change, without their neighbours, which may hold keys."""
+        """Return the lines that change, without their neighbours, which may hold keys."""
         before = self._text(self._before).splitlines() if self._stored else []
         return unified_diff(before, self._text(self.values).splitlines(), self.path, self.path, n=0, lineterm="")
 
@@ -132,14 +200,17 @@ class Settings:
         return json.dumps(values, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
 
     def _lists(self, listed: list[Any]) -> list[list[Any]]:
-        """An event's lists of entries."""
+        """Return an event's lists of entries."""
         return [listed] if self.harness in _FLAT else [entries for group in listed if (entries := _entries_of(group))]
+
+    def _our_entries(self, listed: list[Any]) -> list[Any]:
+        return [entry for entries in self._lists(listed) for entry in entries if self._is_ours(entry)]
 
     def _holds_only_ours(self, group: object) -> bool:
         return bool(entries := _entries_of(group)) and all(map(self._is_ours, entries))
 
     def _is_ours(self, entry: object) -> bool:
-        return isinstance(entry, dict) and is_hook_command(entry.get(self._key), self.harness)
+        return isinstance(entry, dict) and any(is_hook_command(entry.get(key), self.harness) for key in _COMMAND_KEYS)
 
     def _refusal(self, why: str) -> ConfigError:
         return ConfigError(f"{self.path} was left as it is: {why}")

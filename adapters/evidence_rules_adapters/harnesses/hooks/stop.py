@@ -1,27 +1,31 @@
 """The stop hook: from a client's payload to its reply."""
 
+import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from evidence_rules import Decision, EvidenceRulesError, Gate
+from evidence_rules import Claim, Decision, EvidenceRulesError, Gate, Session
+from evidence_rules.events import Observed, ToolCall
 from evidence_rules.feedback import PREFIX, one_line
-from evidence_rules.loop import LoopPolicy, Step
+from evidence_rules.loop import LoopPolicy, Step, give_up, has_background_work
 
 from ...config import Config, load_config
-from ...receipts import ReceiptLog, decision_receipt
-from .clients import client_named
-from .evidence import Evidence, gather
-from .payloads import Stop
-from .state import Memory
+from ...receipts import ReceiptLog, decision_receipt, digest
+from .clients import CLIENTS, Payload, client_named, reply_to
+from .evidence import Evidence, TranscriptReader
+from .state import HookState
 from .tampering import tampering
 
 if TYPE_CHECKING:
     from ...transcripts import Tool
 
 _MAX_NOTICES = 10
+# A stop that comes more often than a person could have installed the hook is a transcript that has stuck.
+_MAX_DELIVERIES = 4
 
 
 def respond(
@@ -32,84 +36,95 @@ def respond(
     policy: LoopPolicy | None = None,
     tools: "Iterable[Tool]" = (),
     observe: bool = False,
+    witness: bool = True,
     project: str | None = None,
 ) -> dict[str, Any]:
-    """The reply to one call of a hook. It counts blocks, writes a receipt, and turns any fault into a notice.
+    """Return the reply to one call of a hook. It counts blocks, writes a receipt, and turns any fault into a notice.
 
-    Without a `gate`, the configuration is read for the folder `project`, or else the payload's. It can wait two seconds
-    for a lagging transcript, so call it in a thread from asynchronous code.
+    Without a `gate`, the configuration is read for the folder `project`, or else the payload's. With `witness`, the
+    work tree is asked what scripts changed. It can wait two seconds for a lagging transcript, so call it in a thread
+    from asynchronous code.
     """
-    hook = _Hook(Stop(dict(payload)), harness)
-    reply: dict[str, Any] = {}
+    client = client_named(harness)
+    given = Payload(dict(payload), harness)
+    hook = _Hook(given, harness, observe=observe, witness=witness)
     feedback = ""
     try:
-        if hook.stop.event in hook.client.collects:
+        if given.event in client.journal_events:
             from .cursor import collect
 
-            reply = collect(hook.stop, hook.journal)
-        elif hook.stop.hands_over:
-            config = Config(gate, tools=tuple(tools)) if gate else hook.configuration(project, tuple(tools))
+            return collect(given, hook.state)
+        if given.hands_over:
+            config = Config(gate) if gate else _configuration(given.directory, project)
+            config.tools += tuple(tools)
             policy = policy or LoopPolicy(config.hook.max_blocks, config.hook.observe)
-            feedback = hook.run(config, evolve(policy, observe=True) if observe else policy)
+            with hook.state.locked():
+                feedback = hook.run(config, evolve(policy, observe=True) if observe else policy)
     except Exception as error:
-        hook.notices.append(f"The last message was not checked: {describe(error)}.")
-    return reply | deliver(hook.speaker, feedback, hook.notices)
+        hook.notices.append(f"The last message was not checked: {_describe(error)}.")
+    return _deliver(given.sender, feedback, hook.notices)
 
 
-def deliver(harness: str, feedback: str, notices: list[str]) -> dict[str, Any]:
-    """The reply. Where it has no place for notices, they go to standard error, which the client keeps in its log."""
-    client, lines = client_named(harness), list(dict.fromkeys(notices))[:_MAX_NOTICES]
-    notice = "\n".join(f"{PREFIX} {one_line(line.removeprefix(PREFIX), 900)}" for line in lines)
-    if notice and not client.shows_notices:
+def _deliver(client: str, feedback: str, notices: list[str]) -> dict[str, Any]:
+    """Return the reply. Where it may have no place for notices, they go to standard error, which the client logs."""
+    lines = list(dict.fromkeys(notices))[:_MAX_NOTICES]
+    notice = "\n".join(f"{PREFIX} {one_line(line.removeprefix(PREFIX), 1200)}" for line in lines)
+    reply = reply_to(client, feedback, notice)
+    if notice and "systemMessage" not in reply:
         print(notice, file=sys.stderr)
-    return client.reply(feedback, notice)
+    return reply
 
 
-def describe(error: Exception) -> str:
+def _describe(error: Exception) -> str:
     return str(error) if isinstance(error, EvidenceRulesError) else f"{type(error).__name__}: {error}"
+
+
+def _configuration(directory: str, project: str | None) -> Config:
+    """Return the configuration for the agent's folder. An agent that has left the project is held to the project's."""
+    if project and not f"{directory}/".startswith(project.rstrip("/") + "/"):
+        directory = project
+    try:
+        return load_config(cwd=directory or None)
+    except Exception as error:
+        return Config(notices=(f"The default rules apply, as the configuration is wrong: {_describe(error)}",))
 
 
 class _Hook:
     """One call of the hook, and the `notices` that it has for the person."""
 
-    def __init__(self, stop: Stop, harness: str) -> None:
-        self.stop, self.harness, self.client = stop, harness, client_named(harness)
-        # Cursor also runs the hooks in Claude Code's settings.
-        self.speaker = "cursor" if "cursor_version" in stop.payload else harness
-        self.memory = Memory(harness, stop.session or stop.transcript, stop.agent)
-        self.journal = f"{self.memory.stem}.jsonl"
+    def __init__(self, payload: Payload, harness: str, *, observe: bool, witness: bool) -> None:
+        self.payload = payload
+        self.harness = harness
+        self.witness = witness
         self.notices: list[str] = []
-
-    def configuration(self, project: str | None, tools: "tuple[Tool, ...]") -> Config:
-        """Files are found from a folder upward, so an agent that has left the project is held to it all the same."""
-        directory = self.stop.directory
-        if project and not f"{directory}/".startswith(project.rstrip("/") + "/"):
-            directory = project
-        try:
-            config = load_config(cwd=directory or None)
-        except Exception as error:
-            config = Config(notices=(f"The default rules apply, as the configuration is wrong: {describe(error)}",))
-        config.tools += tools
-        return config
+        # Entries that would give the same answer share their state, whichever settings file each is in.
+        owner = harness if payload.sender == "cursor" else payload.sender
+        self.state = HookState(owner, payload.session or payload.transcript, payload.agent, observing=observe)
+        signs = [payload.turn, payload.after_block, payload.fields.get("loop_count"), payload.message]
+        self._stop = digest(json.dumps(signs, default=str))
 
     def run(self, config: Config, policy: LoopPolicy) -> str:
-        """Judge the stop, and give the feedback if the agent is to go on."""
-        memory, rules = self.memory, config.fingerprint()
-        self.notices += config.notices
+        """Judge the stop, and return the feedback if the agent is to go on."""
+        state = self.state
         evidence, decision = self._judge(config)
-        self._watch(evidence, config, rules)
+        if self._may_be_a_repeat and evidence.state == "whole" and evidence.message.line == state.message_line:
+            state.deliveries += 1
+            self._save()
+            return state.feedback
+        self.notices += config.notices
+        self._report_weaknesses(evidence, config)
+        reopened = state.progress.open_claims
         step = self._step(evidence, decision, policy)
-        self.notices[:0] = filter(None, [step.notice])
-        self._write_receipt(evidence, decision, step, rules)
-        memory["moment"], memory["rules"] = self.stop.moment, rules
-        memory["said"] = len(self.stop.message) if step.action == "retry" else 0
-        if evidence.state == "whole":
-            memory["message_line"] = evidence.message.line
-        if self._remember() and self.client.collects and step.action != "retry":
-            from .cursor import end_turn
-
-            end_turn(self.journal)
+        self._write_receipt(evidence, decision, step, config, reopened)
+        if step.notice:
+            self.notices.insert(0, f"{step.notice} `evidence-rules why` explains.")
+        self._remember(evidence, step, config)
         return step.feedback
+
+    @property
+    def _may_be_a_repeat(self) -> bool:
+        """Return True if the payload is the last stop's, as it is when the hook is installed twice."""
+        return self._stop == self.state.last_stop and self.state.deliveries < _MAX_DELIVERIES
 
     def _judge(self, config: Config) -> tuple[Evidence, Decision]:
         gate, evidence, decision = config.gate(), None, None
@@ -117,84 +132,139 @@ class _Hook:
             readings = self._readings(config)
             while decision is None:
                 evidence = next(readings)
-                decision = evidence.decision(gate)
+                decision = self._decide(gate, evidence)
             assert evidence is not None
         except Exception as error:
-            said = evidence.message.text if evidence else self.stop.message
-            evidence = Evidence.lacking("unreadable", f"the gate failed ({describe(error)})", said)
-            decision = Gate().check(evidence.events)
+            said = evidence.message.text if evidence else self.payload.message
+            evidence = Evidence.lacking("unreadable", f"the gate failed ({_describe(error)})", said)
+            decision = self._decide(Gate(), evidence)
+            assert decision is not None
         if evidence.state in ("unreadable", "blind"):  # with no record, nothing says that a hand-over is of changes
-            decision = Decision(decision.message, tuple(each for each in decision.claims if not each.claim.implicit))
+            decision = evolve(decision, claims=tuple(each for each in decision.claims if not each.claim.implicit))
         return evidence, decision
 
     def _readings(self, config: Config) -> Iterator[Evidence]:
-        if self.client.collects:
-            from . import cursor
+        if self.harness == "cursor":
+            from .cursor import gather
 
-            yield cursor.gather(self.stop, self.journal, config.tools)
-        elif self.speaker != self.harness:
+            yield gather(self.payload, self.state, config.tools)
+        elif self.payload.sender == "cursor":
             yield Evidence.lacking("blind", "Cursor runs this hook without its results", "")
         else:
-            yield from gather(self.stop, self.client, self.memory, config.gate(), config.tools)
+            judged_line = 0 if self._may_be_a_repeat else self.state.message_line
+            yield from TranscriptReader(self.payload, self.state, config.tools, judged_line).readings(config.gate())
 
-    def _watch(self, evidence: Evidence, config: Config, rules: str) -> None:
+    def _decide(self, gate: Gate, evidence: Evidence) -> Decision | None:
+        """Return the decision, or None if the evidence is an excerpt and too short to decide on."""
+        self.state.enter_turn(self.payload.turn, evidence.prompt_line, complete=evidence.state == "whole")
+
+        def decide(session: Session) -> Decision:
+            can_observe = self.witness and evidence.state == "whole" and self.payload.directory
+            witness = partial(self._observe, session, evidence) if can_observe else None
+            return self.state.progress.decide(session, evidence.message, witness)
+
+        if evidence.source.get("skipped"):
+            from .recent import decide_on_excerpt
+
+            return decide_on_excerpt(gate, evidence.events, decide)
+        session = gate.session()
+        for event in evidence.events[:-1]:
+            session.history.feed(event)
+        return decide(session)
+
+    def _observe(self, session: Session, evidence: Evidence, calls: Sequence[ToolCall]) -> list[Observed]:
+        """Return what the calls changed. An earlier stop's answer stands, as later changes can only blur it."""
+        seen = self.state.observed
+        if new := [call for call in calls if call.id not in seen and call.time is not None]:
+            from ..witness import observe
+
+            for each in observe(new, evidence.events, self.payload.directory, session):
+                seen[str(each.call_id)] = list(each.paths)
+        return [Observed(tuple(seen[call.id]), call.id, line=call.line) for call in calls if call.id in seen]
+
+    def _report_weaknesses(self, evidence: Evidence, config: Config) -> None:
         """Tell the person whatever weakens the gate."""
-        memory, message = self.memory, evidence.message.text
-        if evidence.state == "unreadable" or (evidence.state == "behind" and not message and not self.stop.silent):
+        state = self.state
+        message_is_lost = evidence.state == "behind" and not evidence.message.text and not self.payload.silent
+        if evidence.state == "unreadable" or message_is_lost:
             self.notices.append(f"Nothing that the agent says can be confirmed: {evidence.why}.")
-        elif evidence.state == "blind" and not memory["told_blind"]:
+        elif evidence.state == "blind" and not state.told_observing:
             self.notices.append(f"Observing only: {evidence.why}, so no claim can be checked.")
-            memory["told_blind"] = True
-        if memory["rules"] not in ("", rules):
+            state.told_observing = True
+        if state.rules not in ("", config.fingerprint()):
             self.notices.append("The rules in force have changed since the agent last stopped.")
         try:
-            self.notices += tampering(evidence.events, memory["read_to"], config.files)
+            self.notices += tampering(evidence.events, state.searched_to, config.files)
         except Exception as error:
-            self.notices.append(f"The agent's calls were not searched for changes to its gate: {describe(error)}.")
-        calls_end = max((event.line for event in evidence.events[-2:]), default=0)
-        memory["read_to"] = calls_end or memory["read_to"]
+            self.notices.append(f"The agent's calls were not searched for changes to its gate: {_describe(error)}.")
+        state.searched_to = max(event.line for event in evidence.events[-2:]) or state.searched_to
 
     def _step(self, evidence: Evidence, decision: Decision, policy: LoopPolicy) -> Step:
         if evidence.state == "blind":
             return Step("pass")
-        memory, stop = self.memory, self.stop
-        memory.enter_turn(stop.turn, evidence.prompt_line)
-        step = policy.next(decision, memory["blocks"])
-        if step.action == "retry":
-            memory["blocks"] += 1
-            if not self._remember():  # a block that cannot be counted could repeat for ever
-                blocks = evidence.blocks_on_record() or (policy.max_blocks if stop.after_block else 0)
-                return policy.next(decision, blocks)
-        elif not (stop.turn or evidence.prompt_line):
-            memory["blocks"] = 0  # nothing will mark the next turn
+        payload, progress = self.payload, self.state.progress
+        background_work = payload.background_work
+        if background_work is None:
+            background_work = decision.blocked and has_background_work(evidence.events)
+        step = policy.next(decision, progress.blocks, background_work=background_work)
+        if step.action == "retry" and payload.ignores_a_block():
+            step = give_up(decision, f"{CLIENTS[payload.sender].title} takes no block once its task is complete")
+        progress.advance(decision, step)
+        if step.action == "retry" and not self._save():  # a block that cannot be counted could repeat for ever
+            blocks = evidence.blocks_on_record() or (policy.max_blocks if payload.after_block else 0)
+            return policy.next(decision, blocks)
         return step
 
-    def _remember(self) -> bool:
-        try:
-            self.memory.save()
-        except OSError as error:
-            self.notices.append(f"The hook cannot keep its state beside {self.memory.stem}: {error.strerror}.")
-            return False
-        return True
-
-    def _write_receipt(self, evidence: Evidence, decision: Decision, step: Step, rules: str) -> None:
-        memory, stop = self.memory, self.stop
+    def _write_receipt(
+        self, evidence: Evidence, decision: Decision, step: Step, config: Config, reopened: Sequence[Claim]
+    ) -> None:
+        payload, state = self.payload, self.state
         receipt = decision_receipt(
             decision,
-            rules=rules,
+            rules=config.fingerprint(),
             source=evidence.source | {"state": evidence.state},
+            reopened=reopened,
+            observed=state.observed,
             harness=self.harness,
-            session=stop.session,
-            agent=stop.agent or None,
-            directory=stop.directory,
+            session=payload.session,
+            agent=payload.agent or None,
+            directory=payload.directory,
             action=step.action,
-            notices=[one_line(notice, 400) for notice in self.notices[bool(step.notice) : _MAX_NOTICES]],
+            notices=[one_line(notice, 400) for notice in self.notices[:_MAX_NOTICES]],
         )
         # A message without claims answers a block only as the direct reply to it.
-        supersedes = memory["block"] if decision.claims or memory["said"] or stop.after_block else ""
+        answers_block = bool(decision.claims or reopened or payload.after_block)
         try:
-            written = ReceiptLog().append(receipt, supersedes=supersedes or None)
+            written = ReceiptLog().append(receipt, supersedes=state.progress.receipt if answers_block else None)
         except EvidenceRulesError as error:
             self.notices.append(f"This decision is not on record: {error}.")
+            return
+        if decision.blocked:
+            state.progress.receipt = written["id"]
+        elif answers_block:
+            state.progress.receipt = None
+
+    def _remember(self, evidence: Evidence, step: Step, config: Config) -> None:
+        state, sent_back = self.state, step.action == "retry"
+        state.last_stop, state.feedback, state.deliveries = self._stop, step.feedback, 1
+        state.rules = config.fingerprint()
+        state.blocked_length = len(self.payload.message) if sent_back else 0
+        if evidence.state == "whole":
+            state.message_line = evidence.message.line
         else:
-            memory["block"] = written["id"] if decision.blocked else "" if supersedes else memory["block"]
+            state.last_stop = ""  # nothing would tell a repeat from a new stop with the same words
+        if not sent_back and not (self.payload.turn or evidence.prompt_line):
+            state.end_turn()  # nothing will mark the next one
+        if self._save() and self.harness == "cursor" and not sent_back:
+            from .cursor import end_turn
+
+            end_turn(state, at_stop=True)
+
+    def _save(self) -> bool:
+        """Return whether the state could be saved."""
+        try:
+            self.state.save()
+        except OSError as error:
+            self.notices.append(f"The hook cannot keep its state beside {self.state.stem}: {error.strerror}.")
+            return False
+        return True

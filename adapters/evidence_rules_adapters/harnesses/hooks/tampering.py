@@ -25,7 +25,7 @@ _HINTS = words(
 
 
 def tampering(events: Sequence[Event], after_line: int, configuration: Sequence[str]) -> Iterator[str]:
-    """A line for each attempt since `after_line` to run our commands or to change the files that govern the hook."""
+    """Yield a line for each attempt since `after_line` to run our commands or to change the hook's own files."""
     hints = (*_HINTS, *map(os.path.basename, configuration))
     history, ids = None, set()
     for event in events:
@@ -70,12 +70,13 @@ def _our_command(argv: Sequence[str]) -> str | None:
 
 
 def _watched(configuration: Sequence[str]) -> set[str]:
-    """The endings of the paths that matter."""
+    """Return the endings of the paths that matter."""
     paths = {*_ALSO, *configuration, *(f"evidence-rules/{name}" for name in _OUR_FILES)}
     for client in CLIENTS.values():
         paths |= {client.project_file, f"{client.folder}/{client.user_file}"}
-        if client.home:
-            homes = filter(None, (os.environ.get(client.home), f"${client.home}", f"${{{client.home}}}"))
+        if client.home_variable:
+            name = client.home_variable
+            homes = filter(None, (os.environ.get(name), f"${name}", f"${{{name}}}"))
             paths |= {f"{home.rstrip('/')}/{client.user_file}" for home in homes}
     return {"/" + path.replace("\\", "/").lstrip("/") for path in paths}
 
