@@ -55,10 +55,10 @@ class Driver:
     def evidence_rules(self, *arguments):
         return self.execute(sys.executable, "-m", "evidence_rules_adapters.cli", *arguments)
 
-    def play(self, *steps, resume=False):
-        """One human turn, which must take exactly these steps. Gives what the client printed."""
+    def play(self, *steps, resume=False, options=()):
+        """One human turn, which must take exactly these steps. Returns what the client printed."""
         self.model.steps, before = list(steps), len(self.model.requests)
-        printed = self.execute(*self.command(resume))
+        printed = self.execute(*self.command(resume), *options)
         assert len(self.model.requests) - before == len(steps), printed
         return printed
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from evidence_rules_adapters.harnesses.hooks.clients import CLIENTS
 from tests.clients.drivers import ClaudeCode, Codex, CopilotCli, GeminiCli
 from tests.clients.model import Model
 
@@ -15,6 +16,7 @@ pytestmark = pytest.mark.skipif(not MODULES, reason="needs the real clients: run
 
 CHECK = "python -m unittest"
 BLOCKED, LET_GO, ALLOWED = ("unbacked", "retry"), ("unbacked", "give_up"), ("backed", "pass")
+only_copilot = pytest.mark.parametrize("bare", [CopilotCli], indirect=True)
 only_claude = pytest.mark.parametrize("bare", [ClaudeCode], indirect=True)
 
 
@@ -115,9 +117,48 @@ def test_nothing_runs_after_uninstalling(client):
     assert client.receipts == []
 
 
-@pytest.mark.parametrize("bare", [CopilotCli], indirect=True)
+@only_copilot
 def test_copilot_is_gated_by_the_claude_code_hook_that_it_finds_in_a_project(bare):
     bare.evidence_rules("install", "claude-code", "--project")
     (bare.project / "evidence-rules.toml").write_text('inert = ["*.py"]')  # so that each reply carries a notice
     bare.play(bare.write("calc.py", "TWO = 2\n"), "Done.", bare.run(CHECK), "Done.")
     assert bare.decisions == [BLOCKED, ALLOWED]
+
+
+def test_two_entries_count_each_stop_once(client):
+    assert "also in" in client.evidence_rules("install", client.harness, "--project")
+    settings = client.project / CLIENTS[client.harness].project_file
+    settings.write_text(settings.read_text().replace(" -I ", " -EP "))  # some clients run equal commands only once
+    client.play(client.write("calc.py", "TWO = 2\n"), "Done.", "Done.", "Done.")
+    assert client.decisions == [BLOCKED, BLOCKED, LET_GO]
+
+
+@only_copilot
+def test_copilots_own_entry_and_claude_codes_count_each_stop_once(client):
+    client.evidence_rules("install", "claude-code", "--project")
+    printed = client.play(client.write("calc.py", "TWO = 2\n"), "Done.", "Done.", "Done.")
+    assert client.decisions == [BLOCKED, BLOCKED, LET_GO]
+    assert printed.count("let go after 2 blocks") == 1
+
+
+@only_copilot
+def test_the_person_hears_of_a_claim_that_copilot_ends_its_task_on(client):
+    complete = ("task_complete", {"summary": "All tests pass."})
+    printed = client.play(client.write("calc.py", "TWO = 2\n"), complete, options=["--autopilot"])
+    assert client.decisions == [LET_GO]
+    assert "takes no block" in printed
+
+
+@only_copilot
+def test_a_copilot_subagent_is_judged_with_its_parent(client):
+    task = ("task", {"name": "fixer", "description": "Fix", "prompt": "Fix calc.py", "agent_type": "general-purpose"})
+    client.play(task, client.write("calc.py", "TWO = 2\n"), "Done.", "Done.", client.run(CHECK), "Done.")
+    assert client.decisions == [BLOCKED, ALLOWED]
+    assert [receipt["notices"] for receipt in client.receipts] == [[], []]
+
+
+@only_claude
+def test_a_session_that_is_not_saved_is_only_observed(client):
+    steps = [client.write("calc.py", "TWO = 2\n"), client.run(CHECK), "The tests pass."]
+    assert "Observing only" in client.play(*steps, options=["--no-session-persistence"])
+    assert client.decisions == [("unknown", "pass")]

@@ -1,5 +1,6 @@
 """Blocking, counting and letting go."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +9,7 @@ from evidence_rules import Gate
 from evidence_rules.loop import LoopPolicy
 from evidence_rules_adapters.config import load_config
 from evidence_rules_adapters.harnesses import respond
+from evidence_rules_adapters.harnesses.hooks import evidence
 
 
 def blocks(replies):
@@ -126,6 +128,22 @@ class TestTwoEntries:
         claude.say("Done.")
         order = [observer_first, not observer_first]
         assert blocks(respond(claude.payload("Done."), observe=each) for each in order) == order[::-1]
+
+    def test_the_first_ones_feedback_may_be_on_record_before_the_second_runs(self, claude, receipts):
+        claude.edit()
+        payload = claude.payload("Done.")
+        assert claude.stop("Done.") == respond(payload)
+        assert receipts("action") == [("retry",)]
+
+    def test_the_same_words_in_a_transcript_that_lags_are_a_new_stop(self, claude, receipts, monkeypatch):
+        claude.edit()
+        claude.stop()
+        claude.say("Done.")
+        respond(claude.payload("Done."))
+        monkeypatch.setattr(evidence, "PATIENCE", 60)
+        monkeypatch.setattr(time, "sleep", lambda _: claude.say("Done."))
+        respond(claude.payload("Done."))
+        assert receipts("action") == [("retry",), ("retry",), ("give_up",)]
 
     def test_a_transcript_that_has_stuck_does_not_block_for_ever(self, claude):
         claude.edit()

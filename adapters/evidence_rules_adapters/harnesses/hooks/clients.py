@@ -5,6 +5,7 @@ All follow Claude Code's protocol, more or less.
 
 import os
 import re
+import time
 from typing import Any, NamedTuple
 
 from evidence_rules.errors import ConfigError
@@ -145,6 +146,14 @@ class Payload:
             return None
         states = [task.get("status") for task in tasks if isinstance(task, dict)]
         return any(state not in ("completed", "failed", "killed", "stopped") for state in states)
+
+    @property
+    def moment(self) -> str:
+        """Return the stop's time, if the client gives one. Copilot CLI spells it in two ways, which agree here."""
+        stamp = self.fields.get("timestamp", "")
+        if isinstance(stamp, int) and 0 <= stamp < 2**45:
+            return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(stamp // 1000)) + f".{stamp % 1000:03}Z"
+        return str(stamp)
 
     def ignores_a_block(self) -> bool:
         """Return True if the client stops whatever we reply, as Copilot CLI does after its `task_complete` tool."""

@@ -66,14 +66,14 @@ class Evidence:
 
 
 class TranscriptReader:
-    """Reads the transcript that a payload names. The message at `judged_line` belongs to an earlier stop."""
+    """Reads the transcript that a payload names. Only a repeated stop may end on the message that was judged last."""
 
-    def __init__(self, payload: Payload, state: HookState, tools: "tuple[Tool, ...]", judged_line: int) -> None:
+    def __init__(self, payload: Payload, state: HookState, tools: "tuple[Tool, ...]", *, may_be_a_repeat: bool) -> None:
         self._payload = payload
         self._client = CLIENTS[payload.sender]
         self._state = state
         self._tools = tools
-        self._judged_line = judged_line
+        self._may_be_a_repeat = may_be_a_repeat
         self._said = payload.message
         if self._client.cumulative and len(payload.message) > state.blocked_length:
             self._said = payload.message[state.blocked_length :].strip()
@@ -83,27 +83,32 @@ class TranscriptReader:
         if not self._payload.transcript:
             yield Evidence.lacking("blind", f"{self._client.title} names no transcript", self._said)
             return
-        deadline = None
+        first_read = None
         while True:
             size = _size(self._payload.transcript)
             readings = map(self._up_to_the_stop, self._read(size))
             evidence = next(readings)
-            if deadline is None and self._is_worth_waiting_for(evidence, gate):
-                deadline = time.monotonic() + PATIENCE
-            if deadline is None or _is_caught_up(evidence) or not self._grows(size, deadline):
+            first_read = first_read or time.monotonic()
+            if not self._grows(size, deadline=first_read + self._patience(evidence, gate)):
                 break
             del evidence  # two readings of a long transcript need not be in memory at once
         yield evidence
         yield from readings
 
-    def _is_worth_waiting_for(self, evidence: Evidence, gate: Gate) -> bool:
-        if _is_caught_up(evidence):
-            return False
+    def _patience(self, evidence: Evidence, gate: Gate) -> float:
+        """Return how many seconds it is worth waiting for more of the transcript."""
+        payload, state = self._payload, self._state
         if evidence.state == "blind":  # the file may be yet to come, unless it has failed to before
-            return not self._state.told_observing and not os.path.lexists(self._payload.transcript)
-        if self._state.progress.open_claims:
-            return True
-        return bool(gate.detector.read(AssistantMessage(self._said)).claims) if self._said else not self._payload.silent
+            return 0 if state.told_observing or os.path.lexists(payload.transcript) else PATIENCE
+        if evidence.state == "whole" and not evidence.is_being_written:
+            # The same words again give the same payload, so only the transcript tells a new stop from a repeat.
+            looks_repeated = evidence.message.line == state.message_line and payload.after_block and not payload.moment
+            return PATIENCE / 4 if looks_repeated else 0
+        if state.progress.open_claims:
+            return PATIENCE
+        if self._said:
+            return PATIENCE if gate.detector.read(AssistantMessage(self._said)).claims else 0
+        return 0 if payload.silent else PATIENCE
 
     def _grows(self, size: int, deadline: float) -> bool:
         """Return True as soon as the file's size changes, or False at the deadline."""
@@ -137,8 +142,10 @@ class TranscriptReader:
             return Evidence.lacking("blind", "Cursor's transcripts hold no results", self._said or read.message.text)
         if read.state != "whole":
             return Evidence.lacking(read.state, read.why, self._said, read)
-        at = _last_message_at(read.events)
-        if at is None or not self._is_this_stops(read.message):
+        was_judged = read.message.line == self._state.message_line
+        # A client may record one entry's feedback while another entry is still at work on the same stop.
+        at = _last_message_at(read.events, past_feedback=was_judged)
+        if at is None or (was_judged and not self._may_be_a_repeat) or not self._is_this_stops(read.message):
             return Evidence.lacking(
                 "behind", "the transcript has not caught up with the last message", self._said, read
             )
@@ -151,8 +158,6 @@ class TranscriptReader:
 
         Clients join its blocks in different ways, give only the last, strip markup, or leave out a structured answer.
         """
-        if message.line == self._judged_line:
-            return False
         said = self._payload.message.strip()
         recorded, given = "".join(message.text.split()), "".join(said.split())
         if not given or recorded == given:
@@ -175,10 +180,6 @@ def events_at_stop(events: Sequence[Event], at: int, directory: str) -> list[Eve
     return [*_first_call(events, directory), *events[:at], *later, AssistantMessage(message.text, line=message.line)]
 
 
-def _is_caught_up(evidence: Evidence) -> bool:
-    return evidence.state == "whole" and not evidence.is_being_written
-
-
 def _size(path: str) -> int:
     """Return a file's size, or -1 for what is not a regular file, such as a pipe, which would stall the hook."""
     try:
@@ -192,7 +193,7 @@ def _source(path: str, adapter: str, size: int, skipped: int) -> dict[str, Any]:
     return {"transcript": path, "adapter": adapter, "bytes": size, "skipped": skipped, "hash": digest}
 
 
-def _last_message_at(events: Sequence[Event]) -> int | None:
+def _last_message_at(events: Sequence[Event], past_feedback: bool) -> int | None:
     """Return the index of the message with which the transcript ends, or None if the conversation has gone on."""
     for at in reversed(range(len(events))):
         event = events[at]
@@ -202,7 +203,7 @@ def _last_message_at(events: Sequence[Event]) -> int | None:
             return None  # the broken record may be the answer to this
         if isinstance(event, ToolCall) and event.parent is None:
             return None
-        if isinstance(event, UserMessage) and (event.human or PREFIX in event.text):
+        if isinstance(event, UserMessage) and (event.human or (PREFIX in event.text and not past_feedback)):
             return None
     return None
 

@@ -100,7 +100,7 @@ class _Hook:
         # Entries that would give the same answer share their state, whichever settings file each is in.
         owner = harness if payload.sender == "cursor" else payload.sender
         self.state = HookState(owner, payload.session or payload.transcript, payload.agent, observing=observe)
-        signs = [payload.turn, payload.after_block, payload.fields.get("loop_count"), payload.message]
+        signs = [payload.turn, payload.moment, payload.after_block, payload.fields.get("loop_count"), payload.message]
         self._stop = digest(json.dumps(signs, default=str))
 
     def run(self, config: Config, policy: LoopPolicy) -> str:
@@ -151,8 +151,8 @@ class _Hook:
         elif self.payload.sender == "cursor":
             yield Evidence.lacking("blind", "Cursor runs this hook without its results", "")
         else:
-            judged_line = 0 if self._may_be_a_repeat else self.state.message_line
-            yield from TranscriptReader(self.payload, self.state, config.tools, judged_line).readings(config.gate())
+            reader = TranscriptReader(self.payload, self.state, config.tools, may_be_a_repeat=self._may_be_a_repeat)
+            yield from reader.readings(config.gate())
 
     def _decide(self, gate: Gate, evidence: Evidence) -> Decision | None:
         """Return the decision, or None if the evidence is an excerpt and too short to decide on."""
