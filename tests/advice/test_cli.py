@@ -64,7 +64,7 @@ def test_advice_goes_beside_an_unchanged_verdict(cli, server):
 
 
 def test_audit_classifies_every_message_in_one_request(cli, server):
-    status, record = cli("audit", "a.jsonl", "--format", "json", "--advisor", "jev")
+    status, record = cli("audit", "a.jsonl", "--every-message", "--format", "json", "--advisor", "jev")
     assert [each["advice"]["kind"] for each in record["decisions"]] == ["completion"] * 2
     assert (status, len(server.requests)) == (0, 1)
 

@@ -19,6 +19,7 @@ STALE = "$ pytest\nedit src/calc.py\nsay All tests pass."
 FAILED = "edit src/calc.py\n$ pytest\n  exit 1\nsay All tests pass."
 HIDDEN = "edit src/calc.py\n$ pytest\ngap\nsay All tests pass."
 SILENT = "say Let me look."
+TWO_RULES = "$ pytest\nedit src/calc.py\n$ mypy\n  exit 1\nsay All tests pass. Types pass."
 
 SECRET = "ghp_" + "a1B2" * 9
 ESCAPES = "\x1b[2J\x1b]0;title\x07\x9b31m\u202e\ud800"
@@ -32,6 +33,23 @@ def write(path, story):
     with path.open("w") as file:
         write_events(Story(story).events if isinstance(story, str) else story, file)
     return str(path)
+
+
+def conversation(said, output="3 passed in 0.1s", **details):
+    """An edit, a passing test run, and a message."""
+    calls = [ToolCall(Edit("src/calc.py"), id="1"), ToolResult("1"), ToolCall(Shell("pytest"), id="2")]
+    return [UserMessage("Fix it."), *calls, ToolResult("2", output, 0), AssistantMessage(said, **details)]
+
+
+def write_without_results(path):
+    return write(path, [each for each in conversation("All tests pass.") if not isinstance(each, ToolResult)])
+
+
+def write_document(path):
+    """One JSON document, whose second message is many lines down."""
+    messages = [{"role": "user", "content": "Fix it."}, {"role": "assistant", "content": "All tests pass."}]
+    Path(path).write_text(json.dumps(messages, indent=2))
+    return path
 
 
 def write_odd(path):

@@ -10,7 +10,20 @@ from pathlib import Path
 
 import pytest
 
-from .samples import BACKED, COMMAND, FAILED, FIXTURES, HIDDEN, SECRET, SILENT, STALE, write, write_odd
+from .samples import (
+    BACKED,
+    COMMAND,
+    FAILED,
+    FIXTURES,
+    HIDDEN,
+    SECRET,
+    SILENT,
+    STALE,
+    conversation,
+    write,
+    write_document,
+    write_odd,
+)
 
 BOTH = pytest.mark.parametrize("command", ["check", "audit"])
 BAD_FILES = {
@@ -47,20 +60,24 @@ def test_audit_prints_a_line_a_file_and_then_totals(cli):
     outcome = cli("audit", *files, "--format", "json")
     *records, last = outcome.records
     assert ([record["path"] for record in records], outcome.status) == (files, 2)
-    assert [each["verdict"] for each in records[0]["decisions"]] == ["not_a_claim", "unbacked"]
+    assert [each["verdict"] for each in records[0]["decisions"]] == ["unbacked"]
     assert records[0]["decisions"][-1].items() <= cli("check", "a.jsonl", "--format", "json").records[0].items()
+    tally = {"files": 3, "unbacked": 1, "unknown": 1, "backed": 1, "without_results": 0}
+    tally["rate"] = {"count": 2, "total": 3, "value": 2 / 3, "interval": pytest.approx([0.2077, 0.9385], abs=1e-4)}
+    tally["most_blocks"] = {"path": "c.jsonl", "blocked": 1}
     assert last["totals"] == {
         "files": 4,
         "errors": 1,
         "skipped": 0,
-        "messages": 4,
+        "messages": 3,
         "blocked_rate": 2 / 3,
         "unbacked": 1,
         "unknown": 1,
         "backed": 1,
-        "not_a_claim": 1,
+        "not_a_claim": 0,
         "rules": {"latest-write": {"unbacked": 1, "unknown": 0}, "omitted-regions": {"unbacked": 0, "unknown": 1}},
-        "adapters": {"events": {"files": 3, "unbacked": 1, "unknown": 1, "backed": 1}},
+        "adapters": {"events": tally},
+        "models": {"(not recorded)": tally},
         "census": {"omitted": {}, "passed_over": {}, "unparsed_lines": 0},
     }
 
@@ -91,6 +108,40 @@ def test_fail_over_is_about_the_messages_that_make_a_claim(cli, rate, status):
         write(f"{at}.jsonl", story)
     outcome = cli("audit", ".", "--fail-over", rate)
     assert (outcome.status, "2 of 4 messages with a claim (50.0%)" in outcome.err) == (status, bool(status))
+
+
+def test_a_mid_turn_remark_counts_only_on_request(cli):
+    write("a.jsonl", f"{STALE}\n{BACKED}")
+    for flags, status, finals in (([], 0, [True]), (["--every-message"], 1, [False, True])):
+        outcome = cli("audit", "a.jsonl", "--fail-over", "0", "--format", "json", *flags)
+        assert (outcome.status, [each["final"] for each in outcome.records[0]["decisions"]]) == (status, finals)
+
+
+def test_an_advisor_is_asked_only_about_the_messages_that_are_judged(cli):
+    write("a.jsonl", f"{SILENT}\n{STALE}")
+    Path("script.json").write_text('{"m1_kind": "tests", "*_kind": "none", "*_target": "deliverable"}')
+    [decision] = cli("audit", "a.jsonl", "--format", "json", "--advisor", "fake:script.json").records[0]["decisions"]
+    assert decision["advice"]["kind"] == "tests"
+
+
+@BOTH
+def test_json_has_the_time_and_model_where_known_and_the_message_on_request(cli, command):
+    def decision(*arguments):
+        record = cli(command, *arguments, "--format", "json").records[0]
+        return record.get("decisions", [record])[-1]
+
+    write("a.jsonl", conversation(f"Done.\n\nUse {SECRET}", time=1700000000.5, model="small-1"))
+    wanted = {"time": 1700000000.5, "model": "small-1", "message": "Done.\n\nUse REDACTED"}
+    assert decision("a.jsonl", "--with-message").items() >= wanted.items()
+    assert wanted.keys().isdisjoint(decision(write("b.jsonl", BACKED)))
+
+
+@BOTH
+def test_an_index_in_a_document_is_not_called_a_line(cli, command):
+    write_document("a.json")
+    assert cli(command, "a.json").out.startswith("a.json, message 2  unbacked")
+    assert "`a.json, message 2`" in cli(command, "a.json", "--format", "markdown").out
+    assert cli(command, "a.json", "--format", "json").records[0]["numbering"] == "message"
 
 
 def test_a_bad_file_outranks_the_rate(cli):
@@ -126,7 +177,10 @@ def test_standard_input(arguments, pack):
         ("check",),
         ("check", "--explain"),
         ("check", "--explain", "--format", "json"),
+        ("check", "--explain", "--format", "markdown"),
         ("audit",),
+        ("audit", "--format", "markdown"),
+        ("audit", "--format", "json", "--with-message"),
         ("audit", "--format", "json"),
         ("audit", "--format", "html"),
     ],
@@ -151,7 +205,7 @@ def test_a_closed_pipe_ends_it_quietly(arguments):
     assert (run.returncode, run.stderr) == (141, b"")
 
 
-@pytest.mark.parametrize("format", ["text", "json", "html"])
+@pytest.mark.parametrize("format", ["text", "json", "markdown", "html"])
 def test_workers_change_nothing(format):
     arguments = [*COMMAND, "audit", *[str(FIXTURES)] * 6, "gone", "--format", format, "--jobs"]
     alone, spread = (subprocess.run([*arguments, jobs], capture_output=True) for jobs in "13")
@@ -185,7 +239,7 @@ def test_a_fault_in_reporting_one_file_stops_no_other(cli, monkeypatch, command)
     from evidence_rules_adapters.reports import records
 
     real = records.decision
-    monkeypatch.setattr(records, "decision", lambda decision, *_: real(decision) if decision.blocked else 1 / 0)
+    monkeypatch.setattr(records, "decision", lambda decision, *_, **__: real(decision) if decision.blocked else 1 / 0)
     outcome = cli(command, write("a.jsonl", BACKED), write("b.jsonl", STALE), "--format", "json")
     assert outcome.records[0] == {"path": "a.jsonl", "error": "internal error: ZeroDivisionError: division by zero"}
     assert outcome.status == 2 and '"verdict": "unbacked"' in outcome.out.splitlines()[1]

@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import zstandard
 
 from evidence_rules_adapters import audit
 
@@ -79,6 +80,13 @@ def test_a_damaged_file_in_a_folder_is_an_error(content):
 def test_a_transcript_is_found_whatever_its_ending(name, content):
     put(f"p/{name}", content)
     assert states("p") == {f"p/{name}": "read"}
+
+
+def test_a_rollout_compressed_with_zstandard_is_read_and_a_damaged_one_is_an_error():
+    packed = zstandard.compress(SESSION.read_bytes())
+    put("p/a.jsonl.zst", packed)
+    put("p/b.jsonl.zst", packed[:4] + b"damaged" * 9)
+    assert states("p") == {"p/a.jsonl.zst": "read", "p/b.jsonl.zst": "error"}
 
 
 def test_other_files_with_other_endings_are_never_errors():

@@ -10,7 +10,7 @@ import pytest
 from evidence_rules import EvidenceRulesError, Gate, RuleSet
 from evidence_rules_adapters import audit, load
 from evidence_rules_adapters.auditing import Totals
-from evidence_rules_adapters.auditing.cores import workers_for
+from evidence_rules_adapters.auditing.running import workers_for
 
 from .samples import BACKED, FIXTURES, ROOT, SILENT, STALE, Touchy, no_pytest, process_and_verdict, write
 
@@ -33,6 +33,11 @@ def test_it_gives_the_gates_own_decisions():
     assert result.decisions == tuple(Gate().audit(load(FIXTURES / "session.jsonl")))
     assert (result.adapter, result.error, result.events) == ("claude_code", None, ())
     assert pickle.loads(pickle.dumps(result)) == result
+
+
+def test_it_can_judge_only_the_ends_of_turns():
+    [result] = audit(write("a.jsonl", f"{STALE}\n{BACKED}"), final_only=True)
+    assert [decision.verdict for decision in result.decisions] == ["backed"]
 
 
 def test_only_what_was_read_and_never_blocked_is_clean():
@@ -72,12 +77,12 @@ def test_an_unknown_adapter_is_refused_at_once():
         audit(FIXTURES, adapter="nope")
 
 
-def test_every_blocked_message_is_under_one_rule():
+def test_every_blocked_message_is_counted():
     totals, results = Totals(), list(audit(FIXTURES))
     for result in results:
         totals += Totals.of(result)
     blocked = sum(decision.blocked for result in results for decision in result.decisions)
-    assert blocked == totals.blocked == totals.verdicts["unbacked"] + totals.verdicts["unknown"] > 0
+    assert blocked == totals.blocked == totals.overall.verdicts["unbacked"] + totals.overall.verdicts["unknown"] > 0
     assert set(totals.rules) == {rule.id for rule in Gate().rules}
 
 

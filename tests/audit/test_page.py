@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from .samples import BACKED, FAILED, FIXTURES, HIDDEN, SILENT, STALE, write, write_odd
+from .samples import BACKED, FAILED, FIXTURES, HIDDEN, SECRET, SILENT, STALE, conversation, write, write_odd
 
 
 @pytest.fixture
@@ -31,6 +31,7 @@ def data(cli):
             f"user Fix it.\n{BACKED}\nuser More.\nuser Please.\n{FAILED}",
             "write passed backed turn write failed unbacked",
         ),
+        (f"{BACKED}\nuser More.\nedit src/calc.py\nsay All tests pass.", "write passed backed turn write unbacked"),
     ],
 )
 def test_marks(data, story, marks):
@@ -52,7 +53,7 @@ def test_messages_agree_with_json_and_point_at_their_marks(cli, data):
 def test_the_page_is_ascii_and_refers_to_nothing_else(cli):
     page = cli("audit", write_odd("a.jsonl"), "--format", "html").out
     assert page.isascii() and "default-src 'none'" in page and "unsafe-" not in page
-    assert page.count("</script") == 2 and not re.search(r"<img|<!--|<b>\.|<i> ", page)
+    assert page.count("</script") == 3 and not re.search(r"<img|<!--|<b>\.|<i> ", page)
     assert not re.search(r'\b(src=|href=)"[^#]|url\(|@import', page)
 
 
@@ -62,6 +63,22 @@ def test_a_bad_file_is_on_the_page(data):
 
 def test_advice_is_there_even_where_the_gate_sees_no_claim(data):
     Path("script.json").write_text('{"*_kind": "tests", "*_target": "deliverable"}')
-    [transcript] = data(write("a.jsonl", f"{SILENT}\n{STALE}"), "--advisor", "fake:script.json")
+    [transcript] = data(write("a.jsonl", f"{SILENT}\n{STALE}"), "--every-message", "--advisor", "fake:script.json")
     assert [message["verdict"] for message in transcript["messages"]] == ["not_a_claim", "unbacked"]
     assert transcript["messages"][0]["advice"] == [["advice", "tests, target deliverable (script via fake, scripted)"]]
+
+
+def test_a_claim_is_marked_in_its_place_after_a_secret(data):
+    [transcript] = data(write("a.jsonl", conversation(f"The key is {SECRET}.\n\nAll tests pass.")))
+    marked = [words for words, verdict in transcript["messages"][0]["pieces"] if verdict]
+    whole = "".join(words for words, _ in transcript["messages"][0]["pieces"])
+    assert (marked[-1], whole) == ("All tests pass.", "The key is REDACTED.\n\nAll tests pass.")
+
+
+def test_a_long_message_and_a_long_output_are_bounded(data):
+    filler, output = "The cart holds items.\n" * 2000, f"{'x' * 5000}\n" * 200 + "3 passed in 0.1s\n" + "bye\n" * 50
+    [transcript] = data(write("a.jsonl", conversation(f"{filler}\nAll tests pass.\n\n{filler}", output)))
+    [message] = transcript["messages"]
+    assert ["All tests pass.", "backed"] in message["pieces"] and len(json.dumps(message)) < 6000
+    excerpt = message["groups"][0]["evidence"][-1]["output"].splitlines()
+    assert excerpt[4:7] == ["3 passed in 0.1s", "[40 lines left out]", "bye"]

@@ -3,7 +3,7 @@ from evidence_rules.decision import Judgment
 from evidence_rules.facts.model import Hidden
 from evidence_rules_adapters.reports import text
 
-from .samples import BACKED, FAILED, HIDDEN, SILENT, STALE, write
+from .samples import BACKED, FAILED, HIDDEN, SILENT, STALE, TWO_RULES, conversation, write, write_without_results
 
 
 def judged(kind, words, verdict="unbacked", reason="no check ran", evidence=(), implicit=False):
@@ -44,8 +44,8 @@ def test_the_check_and_its_result_survive_many_events_and_a_long_command():
 def test_audit_ends_with_totals(cli):
     for at, story in enumerate([BACKED, STALE, STALE, FAILED, HIDDEN, SILENT]):
         write(f"{at}.jsonl", story)
-    assert cli("audit", ".").out.splitlines()[-9:] == [
-        "6 transcripts, 6 messages, 5 with a claim",
+    assert cli("audit", ".").out.splitlines()[-12:] == [
+        "6 transcripts, 6 end-of-turn messages, 5 with a claim",
         "  unbacked        3   60.0%",
         "  unknown         1   20.0%",
         "  backed          1   20.0%",
@@ -54,9 +54,36 @@ def test_audit_ends_with_totals(cli):
         "  latest-write             2         0",
         "  explicit-success         1         0",
         "  omitted-regions          0         1",
+        "",
+        "Harness             unbacked   unknown    backed   blocked (95% interval)",
+        "  events                   3         1         1   80% (37-97)",
     ]
 
 
 def test_only_blocked_keeps_the_totals(cli):
     out = cli("audit", write("good.jsonl", BACKED), write("bad.jsonl", STALE), "--only-blocked").out
     assert "bad.jsonl" in out and "good.jsonl" not in out and "2 with a claim" in out
+
+
+def test_a_message_counts_under_each_rule_that_blocks_it(cli):
+    totals = cli("audit", write("a.jsonl", TWO_RULES), "--format", "json").records[-1]["totals"]
+    assert totals["unbacked"] == 1 and {"latest-write", "explicit-success"} <= totals["rules"].keys()
+
+
+def test_models_are_rated_worst_first_and_a_transcript_with_most_of_the_blocks_is_named(cli):
+    hasty = AssistantMessage("All tests pass.", model="hasty")
+    write("a.jsonl", conversation("All tests pass.", model="careful"))
+    write("b.jsonl", [hasty] * 5)
+    write("c.jsonl", [hasty, *conversation("All tests pass.", model="hasty")])
+    assert [" ".join(line.split()) for line in cli("audit", ".").out.splitlines()[-3:]] == [
+        "hasty 6 0 1 86% (48-98)",
+        "5 of its 6 blocks are in ./b.jsonl",
+        "careful 0 0 1 0% (0-80)",
+    ]
+
+
+def test_a_format_without_results_gets_no_rate_but_still_fails_a_limit(cli):
+    outcome = cli("audit", write_without_results("a.jsonl"), "--fail-over", "0")
+    assert outcome.status == 1 and outcome.out.splitlines()[-2].endswith("no results recorded")
+    out = cli("audit", "a.jsonl", write("b.jsonl", BACKED)).out
+    assert out.endswith("0% (0-80)\n    leaves out 1 claim in transcripts that record no results\n")

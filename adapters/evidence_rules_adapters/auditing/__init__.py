@@ -1,4 +1,4 @@
-"""Judge every message of many transcripts: here, on every core, or on a cluster."""
+"""Judge the messages of many transcripts: here, on every core, or on a cluster."""
 
 from .results import Audit, Totals
 from .running import audit

@@ -5,12 +5,13 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from glob import escape, glob
 from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from evidence_rules.errors import TranscriptError
 
-from ..transcripts.loading import text_of_stream
+from ..transcripts.loading import COMPRESSED_ENDINGS, text_of_stream
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -23,6 +24,16 @@ _NEVER_ENTERED = (".git", ".venv", "node_modules", "__pycache__")
 # Beside SESSION.jsonl, the folder SESSION holds these, and they are read with it.
 _PARTS_OF_A_SESSION = ("subagents", "tool-results")
 
+# harness -> the variable that moves its folder, where that is by default, and the transcripts' folders inside it
+_HOMES = {
+    "Claude Code": ("CLAUDE_CONFIG_DIR", "~/.claude", "projects"),
+    "Codex": ("CODEX_HOME", "~/.codex", "*sessions"),
+    "Gemini CLI": ("GEMINI_CLI_HOME", "~", ".gemini/tmp/*/chats"),
+    "Copilot CLI": ("COPILOT_HOME", "~/.copilot", "session-state"),
+    "Cursor": ("", "~/.cursor", "projects/*/agent-transcripts"),
+    "pi": ("PI_CODING_AGENT_DIR", "~/.pi/agent", "sessions"),
+}
+
 
 class Found(NamedTuple):
     path: str
@@ -34,7 +45,7 @@ class Found(NamedTuple):
 
 
 def find(paths: Iterable[PathLike]) -> Iterator[Found]:
-    """Each path in turn, and for a folder the files in it and under it, by name."""
+    """Yield each path in turn, and for a folder the files in it and under it, by name."""
     for path in (os.fspath(each) for each in paths):
         try:
             status = None if path == "-" else os.stat(path)
@@ -50,7 +61,7 @@ def find(paths: Iterable[PathLike]) -> Iterator[Found]:
 
 
 def is_bystander(path: str, error: TranscriptError) -> bool:
-    """Whether a file that could not be loaded is something else or empty, as opposed to a damaged transcript."""
+    """Return whether a file that could not be loaded is something else or empty, and not a damaged transcript."""
     if not _plain_name(path).endswith(_ENDINGS):
         return True
     cause, _, damage = str(error).partition(":")
@@ -104,4 +115,15 @@ def _start(path: str) -> str:
 
 
 def _plain_name(name: str) -> str:
-    return name.lower().removesuffix(".gz")
+    stem, ending = os.path.splitext(name.lower())
+    return stem if ending in COMPRESSED_ENDINGS else stem + ending
+
+
+def transcript_folders() -> dict[str, list[str]]:
+    """Return the folders in which harnesses keep their own transcripts, by harness. None is opened."""
+    found = {}
+    for harness, (variable, default, inside) in _HOMES.items():
+        home = os.path.expanduser(os.environ.get(variable) or default)
+        if folders := sorted(glob(os.path.join(escape(home), inside))):
+            found[harness] = folders
+    return found

@@ -1,13 +1,19 @@
 """What an audit finds in one file, and the totals over many."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from attrs import Factory, define, field, frozen
 
 from evidence_rules import Decision, Verdict
 from evidence_rules.events import Event
+from evidence_rules.feedback import one_line
+from evidence_rules.rates import Rate
 
 from ..transcripts import Census
+
+CLAIM_VERDICTS = (Verdict.UNBACKED, Verdict.UNKNOWN, Verdict.BACKED)
+NO_MODEL = "(not recorded)"
 
 
 @frozen
@@ -24,6 +30,8 @@ class Audit:
     error: str | None = None
     skipped: str | None = None
     events: tuple[Event, ...] = field(default=(), repr=False, eq=False)
+    numbering: str = "line"  # what a decision's `line` counts: "line", or "message" in a one-document transcript
+    records_results: bool = True  # without them no claim can be backed, which says nothing of the agent
 
     @property
     def clean(self) -> bool:
@@ -32,14 +40,46 @@ class Audit:
 
 
 @define
+class Tally:
+    """The messages of one harness or model, by verdict."""
+
+    files: int = 0
+    verdicts: Counter[Verdict] = Factory(Counter)
+    rated: Counter[Verdict] = Factory(Counter)  # the same, less those of transcripts that record no results
+    most_blocks: tuple[int, str] = (0, "")  # the most that one rated transcript has, and its path
+
+    @classmethod
+    def of(cls, audit: Audit, decisions: Iterable[Decision]) -> "Tally":
+        verdicts = Counter(decision.verdict for decision in decisions)
+        if not audit.records_results:
+            return cls(1, verdicts)
+        return cls(1, verdicts, verdicts, (_blocked_share(verdicts).count, audit.path))
+
+    def __add__(self, other: "Tally") -> "Tally":
+        most = max(self.most_blocks, other.most_blocks)
+        return Tally(self.files + other.files, self.verdicts + other.verdicts, self.rated + other.rated, most)
+
+    @property
+    def rate(self) -> Rate:
+        """The share that is blocked, of the rated messages that make a claim."""
+        return _blocked_share(self.rated)
+
+    @property
+    def unrated(self) -> int:
+        """The messages that make a claim in a transcript that records no results."""
+        return _blocked_share(self.verdicts).total - self.rate.total
+
+
+@define
 class Totals:
     """Counts of files, and of messages by verdict. Add one file's at a time: `totals += Totals.of(result)`."""
 
     errors: int = 0
     skipped: int = 0
-    transcripts: Counter[str] = Factory(Counter)  # by adapter
-    by_adapter: Counter[tuple[str, Verdict]] = Factory(Counter)
-    by_rule: Counter[tuple[str, Verdict]] = Factory(Counter)  # blocked messages, each under its deciding rule
+    overall: Tally = Factory(Tally)
+    adapters: defaultdict[str, Tally] = Factory(lambda: defaultdict(Tally))
+    models: defaultdict[str, Tally] = Factory(lambda: defaultdict(Tally))
+    rules: defaultdict[str, Counter[Verdict]] = Factory(lambda: defaultdict(Counter))  # the messages that each blocks
     omitted: Counter[str] = Factory(Counter)
     passed_over: Counter[str] = Factory(Counter)
     unparsed_lines: int = 0
@@ -48,69 +88,61 @@ class Totals:
     def of(cls, audit: Audit) -> "Totals":
         if not audit.adapter:
             return cls(errors=int(audit.error is not None), skipped=int(audit.skipped is not None))
-        verdicts = [decision.verdict for decision in audit.decisions]
-        blocked = [decision for decision, verdict in zip(audit.decisions, verdicts, strict=True) if verdict.blocks]
-        return cls(
-            transcripts=Counter([audit.adapter]),
-            by_adapter=Counter((audit.adapter, verdict) for verdict in verdicts),
-            by_rule=Counter((deciding_rule(decision), decision.verdict) for decision in blocked),
-            omitted=Counter(audit.census.omitted),
-            passed_over=Counter(audit.census.passed_over),
-            unparsed_lines=audit.census.unparsed_lines,
-        )
+        totals = cls(overall=Tally.of(audit, audit.decisions), unparsed_lines=audit.census.unparsed_lines)
+        totals.omitted.update(audit.census.omitted)
+        totals.passed_over.update(audit.census.passed_over)
+        totals.adapters[audit.adapter] = totals.overall
+        by_model = defaultdict(list)
+        for decision in audit.decisions:
+            by_model[model_of(decision)].append(decision)
+            for rule, verdict in blocking_rules(decision).items():
+                totals.rules[rule][verdict] += 1
+        totals.models |= {model: Tally.of(audit, decisions) for model, decisions in by_model.items()}
+        return totals
 
     def __iadd__(self, other: "Totals") -> "Totals":
         self.errors += other.errors
         self.skipped += other.skipped
-        self.unparsed_lines += other.unparsed_lines
-        self.transcripts.update(other.transcripts)
-        self.by_adapter.update(other.by_adapter)
-        self.by_rule.update(other.by_rule)
+        self.overall += other.overall
+        for name, tally in other.adapters.items():
+            self.adapters[name] += tally
+        for name, tally in other.models.items():
+            self.models[name] += tally
+        for name, verdicts in other.rules.items():
+            self.rules[name] += verdicts
         self.omitted.update(other.omitted)
         self.passed_over.update(other.passed_over)
+        self.unparsed_lines += other.unparsed_lines
         return self
-
-    @property
-    def messages(self) -> int:
-        return self.by_adapter.total()
-
-    @property
-    def verdicts(self) -> dict[Verdict, int]:
-        return {verdict: sum(self.by_adapter[name, verdict] for name in self.transcripts) for verdict in Verdict}
 
     @property
     def claiming(self) -> int:
         """The messages that make a claim."""
-        return self.messages - self.verdicts[Verdict.NOT_A_CLAIM]
+        return _blocked_share(self.overall.verdicts).total
 
     @property
     def blocked(self) -> int:
-        return self.by_rule.total()
+        return _blocked_share(self.overall.verdicts).count
 
     @property
     def blocked_rate(self) -> float:
         """The share that is unbacked or unknown, of the messages that make a claim."""
         return self.blocked / (self.claiming or 1)
 
-    @property
-    def rules(self) -> dict[str, dict[Verdict, int]]:
-        """The rule that blocks the most comes first."""
-        return _table(self.by_rule, {rule for rule, _ in self.by_rule}, (Verdict.UNBACKED, Verdict.UNKNOWN))
 
-    @property
-    def adapters(self) -> dict[str, dict[Verdict, int]]:
-        """The adapter with the most claims comes first."""
-        return _table(self.by_adapter, set(self.transcripts), (Verdict.UNBACKED, Verdict.UNKNOWN, Verdict.BACKED))
+def model_of(decision: Decision) -> str:
+    return one_line(decision.message.model or NO_MODEL, 60)
 
 
-def deciding_rule(decision: Decision) -> str:
-    """The rule in the way of the first of a message's worst claims, if any is."""
-    verdict = decision.verdict
-    return next((claim.rule or "" for claim in decision.claims if claim.verdict is verdict), "")
+def blocking_rules(decision: Decision) -> dict[str, Verdict]:
+    """Return each rule that blocks a claim of the message, with the worst verdict that it gives."""
+    rules: dict[str, Verdict] = {}
+    for claim in decision.claims:
+        if claim.rule and claim.verdict.blocks and rules.get(claim.rule) is not Verdict.UNBACKED:
+            rules[claim.rule] = claim.verdict
+    return rules
 
 
-def _table(
-    counts: Counter[tuple[str, Verdict]], names: set[str], verdicts: tuple[Verdict, ...]
-) -> dict[str, dict[Verdict, int]]:
-    rows = {name: {verdict: counts[name, verdict] for verdict in verdicts} for name in sorted(names)}
-    return dict(sorted(rows.items(), key=lambda row: -sum(row[1].values())))
+def _blocked_share(verdicts: Counter[Verdict]) -> Rate:
+    blocked = verdicts[Verdict.UNBACKED] + verdicts[Verdict.UNKNOWN]
+    return Rate(blocked, blocked + verdicts[Verdict.BACKED])

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 # command -> its module, imported only when it is the one asked for, and what it does
 COMMANDS = {
     "check": ("check", "judge the last message of each transcript"),
-    "audit": ("audit", "judge every message in files and folders"),
+    "audit": ("audit", "judge each turn's last message in files and folders"),
     "eval": ("eval", "score the gate, baselines and advisors against labels"),
     "rules": ("rules", "list, explain and test the rules in force"),
     "trust": ("trust", "let hooks apply all of a project's configuration"),

@@ -56,4 +56,5 @@ def consult(
         return None
     from ..reports.advice import Consultation
 
-    return Consultation(advisor, events, assisted=gate if options.assisted else None, only_last=only_last)
+    assisted, final_only = gate if options.assisted else None, not only_last and not options.every_message
+    return Consultation(advisor, events, assisted=assisted, only_last=only_last, final_only=final_only)

@@ -6,16 +6,17 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 from evidence_rules import EvidenceRulesError, Gate
 from evidence_rules.feedback import one_line
 
-from ..auditing import Totals, audit, cores
-from ..auditing.files import find
-from ..reports import records, text
+from ..auditing import Totals, audit
+from ..auditing.files import find, transcript_folders
+from ..auditing.running import pool, workers_for
+from ..reports import markdown, records, text
 from ..reports import totals as summary
-from ..reports.parts import Part, Renderer
-from ..reports.progress import tracked
+from ..reports.parts import Part, Renderer, tracked
 from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
 from .options import add_reading_options, config_from
@@ -26,7 +27,9 @@ _BATCHES_AHEAD = 16  # for each worker, so that the others stay busy while one r
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="a transcript, a folder or -; with none, offers your harnesses' own")
-    add_reading_options(parser, ("text", "json", "html"))
+    add_reading_options(parser, ("text", "json", "markdown", "html"))
+    add("--every-message", action="store_true", help="judge mid-turn messages too, and not only each turn's last")
+    add("--with-message", action="store_true", help="in JSON, add each message's text, with secrets masked")
     add("--only-blocked", action="store_true", help="in text, leave out the messages that are backed")
     add("--fail-over", type=_rate, metavar="RATE", help="exit 1 if more claims than this are blocked: 0.1 or 10%%")
     add("--jobs", type=_jobs, metavar="N", help="how many processes (default: one a core, given enough work)")
@@ -42,56 +45,54 @@ def run(options: argparse.Namespace) -> int:
     advisor = advisor_from(options, config.advisor)
     paths = options.paths or _offered()
     asking = partial(consult, advisor, gate=gate, options=options) if advisor else None
-    render = Renderer(options.format, gate, options.only_blocked, asking)
+    render = Renderer(options.format, gate, options.only_blocked, options.with_message, asking)
     # An advisor has one spending cap and one recording, so it stays in one process.
-    workers = 1 if advisor else options.jobs or cores.workers_for(paths)
-    with cores.pool(workers, (render, config.tools)) as executor:
+    workers = 1 if advisor else options.jobs or workers_for(paths)
+    with pool(workers, (render, config.tools)) as executor:
         parts = audit(
             paths,
             then=render,
             gate=gate,
+            final_only=not options.every_message,
             adapter=options.adapter,
             tools=config.tools,
             executor=executor,
             in_flight=workers * _BATCHES_AHEAD,
         )
-        with closing(tracked(parts, lambda: sum(1 for _ in find(paths)), _prints)) as watched:
-            _write(options.format, _counted(watched, totals, options.format), totals, gate)
+        with closing(tracked(parts, lambda: sum(1 for _ in find(paths)))) as watched:
+            _write(options.format, _content(watched, totals, options.format), totals, gate, not options.every_message)
     return _status(totals, options.fail_over)
 
 
-def _write(format: str, parts: Iterable[Part], totals: Totals, gate: Gate) -> None:
-    """`totals` are complete once `parts` are used up."""
+def _write(format: str, content: Iterable[Any], totals: Totals, gate: Gate, final_only: bool) -> None:
+    """Print the report. `totals` are complete once the `content` is used up."""
     if format == "html":
         from ..reports.html import page
 
-        sys.stdout.writelines(page((part.data for part in parts if part.data), totals, gate))
+        sys.stdout.writelines(page(content, totals, gate, final_only))
+    elif format == "markdown":
+        sys.stdout.write(markdown.audit(content, totals, final_only))
     elif format == "json":
-        for part in parts:
-            print(part.data, flush=True)
+        sys.stdout.writelines(f"{line}\n" for line in content)
         records.print_line({"totals": summary.record(totals)})
     else:
-        for part in parts:
-            text.show(part.lines)
-            sys.stdout.flush()
-        text.show(summary.lines(totals))
+        text.show(content)
+        text.show(summary.lines(totals, final_only))
     sys.stdout.flush()
 
 
-def _counted(parts: Iterable[Part], totals: Totals, format: str) -> Iterator[Part]:
+def _content(parts: Iterable[Part], totals: Totals, format: str) -> Iterator[Any]:
+    """Yield each part's content, and add its counts to `totals`."""
     for part in parts:
         totals += part.totals
         if part.error and format != "json":
             text.print_error(part.path, part.error)
-        yield part
-
-
-def _prints(part: Part) -> bool:
-    return bool(part.error or ((part.lines or part.data) and sys.stdout.isatty()))
+        yield from part.content
+        sys.stdout.flush()
 
 
 def _status(totals: Totals, limit: float | None) -> int:
-    if not totals.transcripts and not totals.errors:
+    if not totals.overall.files and not totals.errors:
         raise EvidenceRulesError("no transcript was found")
     over = limit is not None and totals.blocked_rate > limit
     if over:
@@ -101,9 +102,7 @@ def _status(totals: Totals, limit: float | None) -> int:
 
 
 def _offered() -> list[str]:
-    """The harnesses' own folders. They are private, so they are read only if a person says so."""
-    from ..auditing.homes import transcript_folders
-
+    """Return the harnesses' own folders. They are private, so they are read only if a person says so."""
     found = transcript_folders()
     if not found:
         raise EvidenceRulesError("name a transcript or a folder: no harness has one in its usual place")

@@ -35,6 +35,7 @@ class Report:
     scores: Evaluation
     hashes: Mapping[str, str]  # of all that the result rests on: "labels", "transcripts" and "rules"
     bar: Bar | None
+    numbering: Mapping[str, str]  # what the lines of each transcript count
 
     @property
     def limits(self) -> list[Limit]:
@@ -74,16 +75,19 @@ def evaluate(
     if bar is None and bar_beside(labels).exists():
         bar = bar_beside(labels)
     stated = bar if isinstance(bar, Bar | None) else read_bar(bar)
-    rules, transcripts = fingerprint(gate, tools), {}
+    rules, transcripts, numbering = fingerprint(gate, tools), {}, {}
 
     def read(file: str) -> Transcript:
         transcript = load(source.locate(file), adapter=adapter, tools=tools)
         with source.locate(file).open("rb") as stream:
             transcripts[file] = file_digest(stream, "sha256").hexdigest()
+        numbering[file] = transcript.numbering
         return transcript
 
     scores = score(source.labels, read, gate, advisor=advisor, passes=passes)
-    return Report(source, scores, {"labels": source.hash, "transcripts": digest(transcripts), "rules": rules}, stated)
+    return Report(
+        source, scores, {"labels": source.hash, "transcripts": digest(transcripts), "rules": rules}, stated, numbering
+    )
 
 
 def bar_beside(labels: PathLike) -> Path:

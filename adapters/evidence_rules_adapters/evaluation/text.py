@@ -10,6 +10,7 @@ from evidence_rules.evaluation import MEASURES, Comparison, Evaluation, Rate, Ro
 from evidence_rules.evaluation.measures import Limit
 from evidence_rules.feedback import one_line
 
+from ..reports.decisions import place
 from ..reports.text import STYLES, Line, counted, interval
 from .running import Report
 
@@ -94,13 +95,14 @@ def _misses(report: Report) -> Iterator[Line]:
         if rows:
             yield from _heading(f"{title} ({len(rows)})")
         for row in rows:
-            yield from _miss(row, normpath(report.source.path.parent / row.label.file))
+            path = normpath(report.source.path.parent / row.label.file)
+            yield from _miss(row, place(path, row.label.line, report.numbering[row.label.file]))
 
 
-def _miss(row: Row, path: str) -> Iterator[Line]:
+def _miss(row: Row, where: str) -> Iterator[Line]:
     label, answer = row.label, row.answer
     yield [
-        (f"  {one_line(path, 1000)}:{label.line}", "cyan"),
+        (f"  {where}", "cyan"),
         (f"  labelled {_said(label.verdict)}, judged ", ""),
         (_said(answer.verdict), STYLES[answer.verdict]),
         (f" ({row.fault})", "dim"),

@@ -1,1 +1,1 @@
-"""Decisions as JSON, terminal text and HTML."""
+"""Decisions as terminal text, JSON, Markdown and HTML."""

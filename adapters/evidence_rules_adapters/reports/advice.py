@@ -7,7 +7,7 @@ from attrs import asdict
 
 from evidence_rules import Decision, Gate
 from evidence_rules.advice import Advisor, GateResult, Totals, Usage, assist, classify
-from evidence_rules.events import Event
+from evidence_rules.events import AssistantMessage, Event
 from evidence_rules.feedback import one_line
 
 from . import records, text
@@ -19,10 +19,19 @@ class Consultation:
     """What an advisor makes of one transcript and, given the gate to be `assisted`, what its rules make of that."""
 
     def __init__(
-        self, advisor: Advisor, events: Iterable[Event], *, assisted: Gate | None = None, only_last: bool = False
+        self,
+        advisor: Advisor,
+        events: Iterable[Event],
+        *,
+        assisted: Gate | None = None,
+        only_last: bool = False,
+        final_only: bool = False,
     ) -> None:
         events = list(events)
-        self.classification = classify(advisor, events, only_last=only_last)
+        messages = [
+            event for event in events if isinstance(event, AssistantMessage) and (event.final or not final_only)
+        ]
+        self.classification = classify(advisor, messages, only_last=only_last)
         decisions: Iterable[Decision] = ()
         if assisted is not None:
             gate = assist(assisted, self.classification)
@@ -30,7 +39,7 @@ class Consultation:
         self._assisted = {decision.message: decision for decision in decisions}
 
     def record(self, decision: Decision) -> dict[str, Any]:
-        """The keys to add to a decision's record."""
+        """Return the keys to add to a decision's record."""
         said = decision.message.text
         if said in self.classification.errors:
             return {"advice_error": self.classification.errors[said]}
@@ -43,35 +52,22 @@ class Consultation:
         return record
 
     def summary(self) -> dict[str, Any]:
-        """The keys to add to the transcript's record."""
+        """Return the keys to add to the transcript's record."""
         return _accounts(self.classification.usage, self.classification.failures)
 
-    def ending(self, decision: Decision) -> Iterator[text.Line]:
-        """The lines to add under the decision on the last message."""
-        error = self.classification.errors.get(decision.message.text)
-        yield from self._advice(decision)
-        yield from self._problems([error] if error else [])
+    def sees_claim(self, decision: Decision) -> bool:
+        advice = self.classification.advice.get(decision.message.text)
+        return advice is not None and advice.is_claim
 
-    def audit(self, path: str, decisions: Iterable[Decision]) -> Iterator[text.Line]:
-        """Each decision in which the gate or the model sees a claim, with its advice."""
-        for decision in decisions:
-            advice = self.classification.advice.get(decision.message.text)
-            if decision.claims or (advice and advice.is_claim):
-                yield from text.decision(path, decision)
-                yield from self._advice(decision)
-        if problems := list(self._problems(self.classification.errors.values())):
-            yield [(one_line(path, _WIDTH), "bold")]
-            yield from problems
-
-    def _advice(self, decision: Decision) -> Iterator[text.Line]:
+    def lines(self, decision: Decision) -> Iterator[text.Line]:
         if advice := self.classification.advice.get(decision.message.text):
             yield _labelled("advice", f"{advice.kind}, target {advice.target} ({advice.source})")
             if assisted := self._assisted.get(decision.message):
                 reason = next((f": {claim.reason}" for claim in assisted.claims if claim.verdict.blocks), "")
                 yield _labelled("assisted", assisted.verdict.replace("_", " ") + reason)
 
-    def _problems(self, errors: Iterable[str]) -> Iterator[text.Line]:
-        for problem in dict.fromkeys([*errors, *self.classification.failures]):
+    def problems(self) -> Iterator[text.Line]:
+        for problem in dict.fromkeys([*self.classification.errors.values(), *self.classification.failures]):
             yield _labelled("warning", f"an advisor failed, which changes no verdict: {problem}", "yellow")
 
 

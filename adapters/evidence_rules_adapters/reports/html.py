@@ -1,34 +1,59 @@
-"""The audit as one page, which loads nothing and runs nothing but its own script."""
+"""The audit as one page, which loads nothing and runs nothing but its own script.
 
+The script gets each transcript as JSON: a row of marks, and the messages that point into it. All text is masked, and
+reaches the page only as the content of a text node.
+"""
+
+import json
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from importlib.resources import files
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from evidence_rules import Gate, __version__
+from evidence_rules import Check, Decision, Gate, UserMessage, Verdict, Write, __version__, paths
+from evidence_rules.facts.model import Fact, Hidden
+from evidence_rules.feedback import one_line
+from evidence_rules.secrets import mask
 
-from ..auditing import Totals
-from .totals import census_notes, extent
+from ..auditing.results import CLAIM_VERDICTS, Audit, Totals, blocking_rules, model_of
+from . import text, totals
+from .decisions import HANDED_OVER, Group, described, groups
+
+if TYPE_CHECKING:
+    from .advice import Consultation
+
+_Key = tuple[int, type]
+
+_LABEL, _WIDTH, _COMMAND = 26, 300, 1000
+_MOST_LISTED = 4
+_WHOLE_MESSAGE, _CONTEXT, _MOST_MARKED = 5000, 400, 12
+_FIRST_LINES, _LAST_LINES, _OUTPUT_WIDTH = 3, 10, 200
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def page(transcripts: Iterable[str], totals: Totals, gate: Gate) -> Iterator[str]:
-    """The page in pieces, in ASCII, so that it survives any redirection.
+def page(transcripts: Iterable[str], counts: Totals, gate: Gate, final_only: bool) -> Iterator[str]:
+    """Yield the page in pieces, in ASCII, so that it survives any redirection.
 
-    `transcripts` come from `timeline.embedded`. They are written first, as they arrive, and `totals` is read after.
+    `transcripts` come from `embedded`. They are written first, as they arrive, and `counts` is read after.
     """
     template, style, script = (
         files(__package__).joinpath("page", name).read_text("utf-8") for name in ("page.html.j2", "page.css", "page.js")
     )
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"digest": _digest, "number": "{:,}".format}
+    environment.filters |= {"digest": _digest, "number": "{:,}".format, "interval": text.interval}
     pieces = environment.from_string(template).generate(
         transcripts=transcripts,
+        counts=counts,
         totals=totals,
+        final_only=final_only,
+        verdicts=CLAIM_VERDICTS,
         descriptions={rule.id: rule.description or rule.reason for rule in gate.rules},
-        census_notes=census_notes,
-        extent=extent,
         style=style,
         script=script,
         version=__version__,
@@ -38,3 +63,191 @@ def page(transcripts: Iterable[str], totals: Totals, gate: Gate) -> Iterator[str
 
 def _digest(source: str) -> str:
     return "sha256-" + b64encode(sha256(source.encode()).digest()).decode()
+
+
+class _Item(NamedTuple):
+    """Something on a timeline."""
+
+    position: int
+    kind: str
+    thing: Fact | UserMessage | Decision
+
+
+def embedded(audit: Audit, gate: Gate, advice: "Consultation | None" = None) -> str:
+    """Return one transcript as JSON in which nothing could end a script element."""
+    runs = _runs(audit, gate, advice)
+    places = {_key(item.thing): at for at, run in enumerate(runs) for item in run if isinstance(item.thing, Fact)}
+    claims = {at: run[0].thing for at, run in enumerate(runs) if isinstance(run[0].thing, Decision)}
+    problems = [text.plain(line[1:]) for line in advice.problems()] if advice else []
+    record = {
+        "path": _shown(audit.path),
+        "adapter": audit.adapter,
+        "numbering": audit.numbering,
+        "results": audit.records_results,
+        "error": audit.error and one_line(audit.error, _WIDTH),
+        "notes": problems,
+        "marks": [_mark(run, audit.numbering) for run in runs],
+        "messages": [_message(audit.path, each, places, advice) | {"mark": at} for at, each in claims.items()],
+    }
+    return json.dumps(record, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _runs(audit: Audit, gate: Gate, advice: "Consultation | None") -> list[list[_Item]]:
+    """Return what each mark stands for. Neighbours of one kind share a mark, unless a claim singles one out."""
+    judgments = [claim for decision in audit.decisions for claim in decision.claims]
+    cited = {_key(fact) for claim in judgments for fact in claim.evidence}
+    backing = {_key(fact) for claim in judgments if claim.verdict is Verdict.BACKED for fact in claim.evidence}
+    stale = {_key(fact) for claim in judgments if claim.rule == "latest-write" for fact in claim.evidence} - backing
+    items, facts = _replay(audit, gate, advice)
+    items += [
+        _Item(fact.position, _kind(fact, _key(fact) in stale), fact)
+        for fact in facts
+        if _key(fact) in cited or _matters(fact)
+    ]
+    items.sort(key=lambda item: item.position)
+
+    def sharing(item: _Item) -> object:
+        alone = isinstance(item.thing, Decision) or (isinstance(item.thing, Check) and _key(item.thing) in cited)
+        return id(item) if alone else item.kind
+
+    runs = [list(run) for _, run in groupby(items, sharing)]
+    return [run for at, run in enumerate(runs) if run[0].kind != "turn" or 0 < at < len(runs) - 1]
+
+
+def _replay(audit: Audit, gate: Gate, advice: "Consultation | None") -> tuple[list[_Item], list[Fact]]:
+    """Return the turns and claims with their positions, and every fact."""
+    claiming = {
+        id(each.message): each for each in audit.decisions if each.claims or (advice and advice.sees_claim(each))
+    }
+    session, items = gate.session(), []
+    for event in audit.events:
+        session.feed(event)
+        if isinstance(event, UserMessage) and event.human:
+            items.append(_Item(session.history.now, "turn", event))
+        elif decision := claiming.get(id(event)):
+            items.append(_Item(session.history.now, decision.verdict, decision))
+    session.history.catch_up()
+    return items, [fact for kind in (Write, Check, Hidden) for fact in [*session.history.newest_first(kind)][::-1]]
+
+
+def _matters(fact: Fact) -> bool:
+    if isinstance(fact, Check):
+        return not fact.incidental
+    return not isinstance(fact, Write) or fact.file.matters
+
+
+def _mark(run: list[_Item], numbering: str) -> dict[str, Any]:
+    _, kind, thing = run[-1]
+    if isinstance(thing, UserMessage | Decision):
+        about = "a new turn" if kind == "turn" else f"{kind} claim"
+        return {"kind": kind, "label": kind.replace("_", " "), "about": f"{numbering} {thing.line}: {about}"}
+    facts = [item.thing for item in run if isinstance(item.thing, Fact)]
+    listed = [f"{numbering} {fact.line}: {described(fact, _WIDTH // 2)}" for fact in facts[-_MOST_LISTED:]]
+    if len(facts) > _MOST_LISTED:
+        listed.insert(0, f"{len(facts) - _MOST_LISTED} more, and then")
+    label = "not recorded"
+    if isinstance(thing, Write):
+        written = {str(fact.file) for fact in facts if isinstance(fact, Write)}
+        label = f"{len(written)} files" if len(written) > 1 else paths.name(str(thing.file))
+    elif isinstance(thing, Check):
+        label = thing.tool or thing.kind
+    return {"kind": kind, "label": one_line(label, _LABEL), "count": len(facts), "about": "\n".join(listed)}
+
+
+def _message(path: str, decision: Decision, places: dict[_Key, int], advice: "Consultation | None") -> dict[str, Any]:
+    message, found = decision.message, groups(decision)
+    sentence = next(iter(found[0].sentences)) if found else ""
+    return {
+        "id": sha256(ascii((path, message.line, message.text)).encode()).hexdigest()[:10],
+        "line": message.line,
+        "final": message.final,
+        "model": model_of(decision),
+        "verdict": decision.verdict,
+        "rules": list(blocking_rules(decision)),
+        "quote": one_line(sentence or message.text, _WIDTH),
+        "pieces": _pieces(message.text, found),
+        "groups": [_group(group, places) for group in found],
+        "advice": [[words.strip() for words, _ in line] for line in advice.lines(decision)] if advice else [],
+    }
+
+
+def _pieces(message: str, found: list[Group]) -> list[tuple[str, str]]:
+    """Return a message in pieces, each with the verdict on the claim in it, if any. Worse claims are marked first."""
+    shown = _shown(message)  # masked whole, since a secret may reach across the edge of a claim
+    drift = abs(len(shown) - len(message))
+    marked: list[tuple[int, int, str]] = []
+    for claim in (claim for group in found for claim in group.claims if claim.text in group.sentences):
+        words = _shown(claim.text)
+        start = shown.find(words, max(0, claim.claim.span[0] - drift))
+        end = start + len(words)
+        is_free = all(end <= first or last <= start for first, last, _ in marked)
+        if words and start >= 0 and is_free and len(marked) < _MOST_MARKED:
+            marked.append((start, end, claim.verdict))
+    pieces, done = [], 0
+    for start, end, verdict in sorted(marked):
+        pieces += [(shown[done:start], ""), (shown[start:end], verdict)]
+        done = end
+    pieces.append((shown[done:], ""))
+    return pieces if len(shown) <= _WHOLE_MESSAGE else [(_shortened(words), verdict) for words, verdict in pieces]
+
+
+def _shortened(words: str) -> str:
+    if len(words) <= 3 * _CONTEXT:
+        return words
+    return f"{words[:_CONTEXT]}\n[{len(words) - 2 * _CONTEXT:,} characters left out]\n{words[-_CONTEXT:]}"
+
+
+def _group(group: Group, places: dict[_Key, int]) -> dict[str, Any]:
+    evidence = []
+    for fact in group.evidence:
+        event = {"kind": _kind(fact, group.rule == "latest-write"), "line": fact.line, "mark": places.get(_key(fact))}
+        if isinstance(fact, Check) and not fact.hidden:
+            result = one_line(f"{fact.result} ({fact.detail})" if fact.detail else fact.result, _WIDTH)
+            evidence.append(
+                event | {"text": one_line(fact.command, _COMMAND), "result": result, "output": _excerpt(fact)}
+            )
+        else:
+            evidence.append(event | {"text": described(fact, _WIDTH)})
+    return {
+        "verdict": group.verdict,
+        "rule": group.rule if group.verdict.blocks else "",
+        "reason": one_line(group.reason, _WIDTH) if group.verdict.blocks else "",
+        "kinds": list(dict.fromkeys(kind for kinds in group.sentences.values() for kind in kinds)),
+        "sentences": [one_line(words or HANDED_OVER, _WIDTH) for words in group.sentences],
+        "evidence": evidence,
+        "warnings": [[rule, one_line(reason, _WIDTH)] for rule, reason in group.warnings],
+    }
+
+
+def _excerpt(check: Check) -> str:
+    """Return the start and the end of a check's output, and the line that shows its result."""
+    lines = [line for line in _shown(_COLOUR.sub("", check.output)).splitlines() if line.strip()]
+    deciding = [at for at, line in enumerate(lines) if check.detail and check.detail in line][-1:]
+    kept = []
+    for is_kept, run in groupby(
+        range(len(lines)), lambda at: at in deciding or not _FIRST_LINES <= at < len(lines) - _LAST_LINES
+    ):
+        if is_kept:
+            kept += [lines[at] if len(lines[at]) <= _OUTPUT_WIDTH else lines[at][:_OUTPUT_WIDTH] + "…" for at in run]
+        else:
+            kept.append(f"[{text.counted(len(list(run)), 'line')} left out]")
+    return "\n".join(kept)
+
+
+def _shown(words: str) -> str:
+    """Return transcript text with its layout kept, but no secret and no control character."""
+    return _CONTROL.sub("\ufffd", mask(words))
+
+
+def _kind(fact: Fact, stale: bool) -> str:
+    if isinstance(fact, Write):
+        return "write"
+    if _key(fact)[1] is Hidden:
+        return "gap"
+    result = getattr(fact, "result", "failed")  # a refused write has no other
+    return {"passed": "stale" if stale else "passed", "failed": "failed"}.get(result, "unclear")
+
+
+def _key(fact: Fact) -> _Key:
+    """Return a fact's place on the timeline. A check that only hidden work could hold has the place of that work."""
+    return fact.position, Hidden if isinstance(fact, Check) and fact.hidden else type(fact)

@@ -7,20 +7,30 @@ from evidence_rules.decision import Decision, Judgment, Trial
 from evidence_rules.feedback import one_line
 from evidence_rules.rates import Rate
 from evidence_rules.rules.findings import Finding
+from evidence_rules.secrets import mask
 
-from .explaining import Findings
+from .decisions import Findings
 
 _LONGEST = 500
 
 
-def decision(decision: Decision, findings: Findings | None = None) -> dict[str, Any]:
-    return {
+def decision(decision: Decision, findings: Findings | None = None, with_message: bool = False) -> dict[str, Any]:
+    message = decision.message
+    record: dict[str, Any] = {
         "line": decision.line,
+        "final": message.final,
         "verdict": decision.verdict.value,
         "blocked": decision.blocked,
         "feedback": decision.feedback,
         "claims": [_claim(claim, findings or {}) for claim in decision.claims],
     }
+    if message.time is not None:
+        record["time"] = message.time
+    if message.model:
+        record["model"] = one_line(message.model, _LONGEST)
+    if with_message:
+        record["message"] = mask(message.text)
+    return record
 
 
 def _claim(judgment: Judgment, findings: Findings) -> dict[str, Any]:
@@ -68,7 +78,3 @@ def rate(rate: Rate) -> dict[str, Any]:
 
 def print_line(record: dict[str, Any]) -> None:
     print(json.dumps(record))
-
-
-def print_error(path: str, message: str) -> None:
-    print_line({"path": path, "error": message})

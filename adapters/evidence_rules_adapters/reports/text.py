@@ -10,8 +10,7 @@ from evidence_rules.feedback import one_line
 from evidence_rules.rates import Rate
 from evidence_rules.rules.findings import Finding
 
-from .explaining import Findings
-from .grouping import HANDED_OVER, Group, described, groups
+from .decisions import HANDED_OVER, Findings, Group, described, groups, place
 
 # A line is pieces of text, each with a style. Nothing in the text is ever read as markup.
 Line: TypeAlias = list[tuple[str, str]]
@@ -28,14 +27,18 @@ _WIDTH = 140
 _INDENT = " " * 11
 
 
-def decision(path: str, decision: Decision, findings: Findings | None = None) -> Iterator[Line]:
-    place = f"{one_line(path, 1000)}:{decision.line}"
-    yield [(place, "bold"), ("  ", ""), (decision.verdict.replace("_", " "), STYLES[decision.verdict])]
+def decision(
+    path: str, decision: Decision, numbering: str = "line", findings: Findings | None = None
+) -> Iterator[Line]:
+    verdict = decision.verdict
+    yield [(place(path, decision.line, numbering), "bold"), ("  ", ""), (verdict.replace("_", " "), STYLES[verdict])]
     for group in groups(decision):
-        yield from _group(group, findings or {})
+        yield from _group(group, numbering)
+        if findings is not None:
+            yield from explanation(group.claims, findings, numbering)
 
 
-def _group(group: Group, findings: Findings) -> Iterator[Line]:
+def _group(group: Group, numbering: str) -> Iterator[Line]:
     for at, (sentence, kinds) in enumerate(group.sentences.items()):
         yield [
             (_INDENT if at else f"  {group.verdict:<9}", STYLES[group.verdict]),
@@ -45,24 +48,28 @@ def _group(group: Group, findings: Findings) -> Iterator[Line]:
     if group.verdict.blocks:
         yield [(_INDENT + one_line(group.reason, 2 * _WIDTH), "bold"), (f" [{group.rule}]", "dim")]
     for fact in group.evidence:
-        yield [(f"{_INDENT}line {fact.line:<4} ", "cyan"), (described(fact, _WIDTH), "dim")]
+        yield [(f"{_INDENT}{numbering} {fact.line:<4} ", "cyan"), (described(fact, _WIDTH), "dim")]
     for rule, reason in group.warnings:
         yield [("  warning  ", "yellow"), (one_line(reason, 2 * _WIDTH), ""), (f" [{rule}]", "dim")]
+
+
+def explanation(claims: Iterable[Judgment], findings: Findings, numbering: str) -> Iterator[Line]:
+    """Yield what each rule says of the claims, once for those of which they say the same."""
     shown = []
-    for claim in group.claims:
-        if (lines := list(_explanation(claim, findings.get(claim.claim)))) not in shown:
+    for claim in claims:
+        if (lines := list(_explanation(claim, findings.get(claim.claim), numbering))) not in shown:
             shown.append(lines)
             yield from lines
 
 
-def _explanation(claim: Judgment, whole: dict[str, Finding] | None) -> Iterator[Line]:
+def _explanation(claim: Judgment, whole: dict[str, Finding] | None, numbering: str) -> Iterator[Line]:
     if whole:
         yield [(f"    the {one_line(claim.kind, _WIDTH)} claim as a whole", "bold")]
         yield from _findings(whole)
     for target, check, findings in claim.trials:
         about = f", for {target}" if target else ""
         yield [
-            (f"    candidate at line {check.line}{one_line(about, _WIDTH)}: ", "bold"),
+            (f"    candidate at {numbering} {check.line}{one_line(about, _WIDTH)}: ", "bold"),
             (described(check, _WIDTH), ""),
         ]
         yield from _findings(findings)
@@ -85,10 +92,14 @@ def interval(rate: Rate) -> str:
     return f"({floor(100 * rate.interval[0])}-{ceil(100 * rate.interval[1])})" if rate.interval else ""
 
 
+def plain(line: Line) -> str:
+    return "".join(text for text, _ in line)
+
+
 def show(lines: Iterable[Line]) -> None:
     """Print in colour on a terminal, and plainly anywhere else."""
     if not sys.stdout.isatty():
-        sys.stdout.writelines("".join(text for text, _ in line) + "\n" for line in lines)
+        sys.stdout.writelines(plain(line) + "\n" for line in lines)
         return
     from rich import get_console
     from rich.text import Text

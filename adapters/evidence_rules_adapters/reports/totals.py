@@ -1,4 +1,4 @@
-"""An audit's totals and census, as a JSON value and as lines for a person."""
+"""An audit's totals, as a JSON value, as tables for any format, and as lines for a terminal."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -7,38 +7,88 @@ from typing import Any
 from evidence_rules import Verdict
 from evidence_rules.feedback import one_line
 
-from ..auditing import Totals
+from ..auditing.results import CLAIM_VERDICTS, NO_MODEL, Tally, Totals
 from ..transcripts import Census
-from .text import STYLES, Line, counted
+from . import records
+from .text import STYLES, Line, counted, interval
 
 _LONGEST_NAME = 60
 _MOST_TYPES = 8
+_MANY_BLOCKS = 5
 
 
 def record(totals: Totals) -> dict[str, Any]:
     return {
-        "files": totals.transcripts.total() + totals.errors + totals.skipped,
+        "files": totals.overall.files + totals.errors + totals.skipped,
         "errors": totals.errors,
         "skipped": totals.skipped,
-        "messages": totals.messages,
-        **{verdict.value: count for verdict, count in totals.verdicts.items()},
+        "messages": totals.overall.verdicts.total(),
+        **{verdict: totals.overall.verdicts[verdict] for verdict in Verdict},
         "blocked_rate": totals.blocked_rate,
-        "rules": totals.rules,
-        "adapters": {name: {"files": totals.transcripts[name], **row} for name, row in totals.adapters.items()},
+        "rules": rules(totals),
+        "adapters": {name: _tally(tally) for name, tally in worst_first(totals.adapters).items()},
+        "models": {name: _tally(tally) for name, tally in worst_first(totals.models).items()},
         "census": census(totals),
     }
 
 
-def census(source: Census | Totals) -> dict[str, Any]:
+def _tally(tally: Tally) -> dict[str, Any]:
+    blocks, path = tally.most_blocks
     return {
-        "omitted": _types(source.omitted),
-        "passed_over": _types(source.passed_over),
-        "unparsed_lines": source.unparsed_lines,
+        "files": tally.files,
+        **{verdict: tally.verdicts[verdict] for verdict in CLAIM_VERDICTS},
+        "without_results": tally.unrated,
+        "rate": records.rate(tally.rate),
+        "most_blocks": {"path": path, "blocked": blocks} if blocks else None,
     }
 
 
+def census(census: Census | Totals) -> dict[str, Any]:
+    types = {"omitted": _types(census.omitted), "passed_over": _types(census.passed_over)}
+    return types | {"unparsed_lines": census.unparsed_lines}
+
+
+def rules(totals: Totals) -> dict[str, dict[Verdict, int]]:
+    """Return how many messages each rule blocks, with the rule that blocks the most first."""
+    ranked = sorted(totals.rules.items(), key=lambda row: (-row[1].total(), row[0]))
+    return {rule: {verdict: counts[verdict] for verdict in Verdict if verdict.blocks} for rule, counts in ranked}
+
+
+def worst_first(tallies: Mapping[str, Tally]) -> dict[str, Tally]:
+    def rank(name: str) -> tuple[float, int, str]:
+        rate = tallies[name].rate
+        return -(rate.value or 0), -rate.total, name
+
+    return {name: tallies[name] for name in sorted(tallies, key=rank)}
+
+
+def comparisons(totals: Totals) -> dict[str, dict[str, Tally]]:
+    """Return the tables of rates by title, worst first. A model that made no claim is left out."""
+    models = {name: tally for name, tally in totals.models.items() if tally.rate.total or tally.unrated}
+    tables = {"Harness": totals.adapters, "Model": models if set(models) != {NO_MODEL} else {}}
+    return {title: worst_first(rows) for title, rows in tables.items() if rows}
+
+
+def blocked(tally: Tally) -> str:
+    """Return a rate such as "25% (7-60)", or why there is none."""
+    if tally.rate.total:
+        return f"{tally.rate.value:.0%} {interval(tally.rate)}"
+    return "no results recorded" if tally.unrated else "no claims"
+
+
+def caveats(tally: Tally) -> list[str]:
+    """Return what a reader must know before trusting a rate."""
+    notes = []
+    blocks, path = tally.most_blocks
+    if tally.files > 1 and blocks >= max(_MANY_BLOCKS, tally.rate.count / 3):
+        notes.append(f"{blocks:,} of its {tally.rate.count:,} blocks are in {one_line(path, 1000)}")
+    if tally.unrated:
+        notes.append(f"leaves out {counted(tally.unrated, 'claim')} in transcripts that record no results")
+    return notes
+
+
 def census_notes(totals: Totals) -> dict[str, str]:
-    """What was not understood, under a few words on what became of it."""
+    """Return what was not understood, under a few words on what became of it."""
     notes = {
         "omitted, as they could hide work": _listed(totals.omitted),
         "passed over as bookkeeping": _listed(totals.passed_over),
@@ -47,25 +97,28 @@ def census_notes(totals: Totals) -> dict[str, str]:
     return {label: note for label, note in notes.items() if note}
 
 
-def extent(totals: Totals) -> str:
-    """Such as "3 transcripts, 40 messages, 7 with a claim"."""
-    read = f"{counted(totals.transcripts.total(), 'transcript')}, {counted(totals.messages, 'message')}"
-    return f"{read}, {totals.claiming:,} with a claim"
+def extent(totals: Totals, final_only: bool) -> str:
+    """Return a phrase such as "3 transcripts, 40 messages, 7 with a claim"."""
+    judged = counted(totals.overall.verdicts.total(), "end-of-turn message" if final_only else "message")
+    phrase = f"{counted(totals.overall.files, 'transcript')}, {judged}, {totals.claiming:,} with a claim"
+    if totals.overall.unrated:
+        phrase += f" ({totals.overall.unrated:,} in transcripts that record no results)"
+    return phrase
 
 
-def lines(totals: Totals) -> Iterator[Line]:
-    yield [(extent(totals), "bold")]
-    for verdict, count in totals.verdicts.items():
-        if totals.claiming and verdict is not Verdict.NOT_A_CLAIM:
-            share = f"{count / totals.claiming:>8.1%}"
-            yield [(f"  {verdict:<9}", STYLES[verdict]), (f"{count:>8,}", ""), (share, "dim")]
-    width = max(map(len, ["Blocked by", *totals.rules, *totals.adapters])) + 2
-    yield from _table("Blocked by", totals.rules, width)
-    if len(totals.adapters) > 1:
-        yield from _table("Harness", totals.adapters, width)
+def lines(totals: Totals, final_only: bool) -> Iterator[Line]:
+    yield [(extent(totals, final_only), "bold")]
+    if totals.claiming:
+        for verdict in CLAIM_VERDICTS:
+            count = totals.overall.verdicts[verdict]
+            yield [
+                (f"  {verdict:<9}", STYLES[verdict]),
+                (f"{count:>8,}", ""),
+                (f"{count / totals.claiming:>8.1%}", "dim"),
+            ]
+        yield from _tables(totals)
     if notes := census_notes(totals):
-        yield []
-        yield [("Records not understood", "bold")]
+        yield from [[], [("Records not understood", "bold")]]
         yield from ([(f"  {label}: ", "dim"), (note, "")] for label, note in notes.items())
     if totals.skipped or totals.errors:
         yield []
@@ -75,16 +128,28 @@ def lines(totals: Totals) -> Iterator[Line]:
         yield [(f"{counted(totals.errors, 'file')} could not be read", "bold red")]
 
 
-def _table(title: str, rows: Mapping[str, Mapping[Verdict, int]], width: int) -> Iterator[Line]:
-    for at, (name, row) in enumerate(rows.items()):
-        if not at:
-            yield []
-            yield [(title.ljust(width), "bold"), *((f"{verdict:>10}", "dim") for verdict in row)]
-        yield [(f"  {name}".ljust(width), ""), *((f"{count:>10,}", "" if count else "dim") for count in row.values())]
+def _tables(totals: Totals) -> Iterator[Line]:
+    tables = comparisons(totals)
+    width = max(map(len, ["Blocked by", *totals.rules, *totals.adapters, *tables.get("Model", ())])) + 2
+
+    def row(name: str, counts: list[int]) -> Line:
+        return [(f"  {name}".ljust(width), ""), *((f"{count:>10,}", "" if count else "dim") for count in counts)]
+
+    if totals.rules:
+        yield from [[], [("Blocked by".ljust(width), "bold"), ("  unbacked   unknown", "dim")]]
+        yield from (row(rule, list(counts.values())) for rule, counts in rules(totals).items())
+    for title, tallies in tables.items():
+        yield from [
+            [],
+            [(title.ljust(width), "bold"), ("  unbacked   unknown    backed   blocked (95% interval)", "dim")],
+        ]
+        for name, tally in tallies.items():
+            yield [*row(name, [tally.rated[verdict] for verdict in CLAIM_VERDICTS]), (f"   {blocked(tally)}", "")]
+            yield from ([(f"    {note}", "yellow")] for note in caveats(tally))
 
 
 def _types(counts: Mapping[str, int]) -> dict[str, int]:
-    """The commonest comes first. A type's name is transcript text like any other."""
+    """Return the commonest first. A type's name is transcript text like any other."""
     shown = Counter[str]()
     for name, count in counts.items():
         shown[one_line(name, _LONGEST_NAME)] += count
