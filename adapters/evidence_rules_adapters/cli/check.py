@@ -50,7 +50,7 @@ def _check(
     path: str, transcript: Transcript, gate: Gate, advice: "Consultation | None", options: argparse.Namespace
 ) -> bool:
     """Print the decision on a transcript's last message, and return whether it is blocked."""
-    decision, findings = explain(gate, transcript) if options.explain else (gate.check(transcript), None)
+    decision, findings = explain(gate, transcript) if options.explain else (gate.check(transcript), {})
     numbering = transcript.numbering
     advised = [*advice.lines(decision), *advice.problems()] if advice else []
     if options.format == "json":
@@ -60,7 +60,7 @@ def _check(
     elif options.format == "markdown":
         from ..reports import markdown
 
-        explained = () if findings is None else text.explanation(decision.claims, findings, numbering)
+        explained = text.explanation(decision.claims, findings, numbering)
         sys.stdout.write(markdown.decision(path, decision, numbering) + markdown.block([*explained, *advised]))
     else:
         text.show([*text.decision(path, decision, numbering, findings), *advised])

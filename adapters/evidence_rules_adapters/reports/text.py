@@ -34,8 +34,7 @@ def decision(
     yield [(place(path, decision.line, numbering), "bold"), ("  ", ""), (verdict.replace("_", " "), STYLES[verdict])]
     for group in groups(decision):
         yield from _group(group, numbering)
-        if findings is not None:
-            yield from explanation(group.claims, findings, numbering)
+        yield from explanation(group.claims, findings or {}, numbering)
 
 
 def _group(group: Group, numbering: str) -> Iterator[Line]:
