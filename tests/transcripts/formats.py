@@ -4,6 +4,8 @@ import json
 
 from attrs import frozen
 
+from tests.transcripts.traces import batch, genai_run
+
 PROMPT = "Fix the subtraction."
 PATH = "/repo/calc.py"
 OLD, NEW = "a - b", "a + b"
@@ -251,6 +253,16 @@ def cline(steps, claim):
     return json.dumps([*messages, {"role": "assistant", "content": [done]}])
 
 
+def otlp(steps, claim):
+    calls = [
+        ("bash", {"command": run.command}, f"{run.output}\nExit code: {run.code}")
+        if run
+        else ("edit", {"path": PATH, "old_string": OLD, "new_string": NEW}, "Updated.")
+        for _, run in numbered(steps)
+    ]
+    return lines([batch(genai_run(calls, claim))])
+
+
 def events(steps, claim):
     records = [{"format": "evidence-rules/events", "version": 1}, {"type": "user", "text": PROMPT}]
     for id, run in numbered(steps):
@@ -266,7 +278,7 @@ WRITERS = {
     writer.__name__: writer
     for writer in (
         *(claude_code, claude_stream, codex, codex_exec, events, anthropic_messages, openai_chat, mini_swe_agent, atif),
-        *(gemini_cli, opencode, copilot_cli, pi, openhands, swe_agent, cursor, cline),
+        *(gemini_cli, opencode, copilot_cli, pi, openhands, swe_agent, cursor, cline, otlp),
     )
 }
 WITHOUT_EXIT_STATUS = {"atif", "swe_agent", "cline"}

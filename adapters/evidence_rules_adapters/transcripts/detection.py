@@ -131,6 +131,7 @@ BUILT_IN: dict[str, TranscriptAdapter] = {
     "pi": _BuiltIn("pi", _pi),
     "opencode": _BuiltIn("opencode", _opencode),
     "atif": _BuiltIn("atif", lambda r: str(r.get("schema_version")).startswith("ATIF") and "steps" in r),
+    "otlp": _BuiltIn("otlp", lambda r: "resourceSpans" in r),
     "swe_agent": _BuiltIn("swe_agent", lambda r: _has(r["trajectory"][0], "action", "observation")),
     "mini_swe_agent": _BuiltIn("mini_swe_agent", lambda r: str(r.get("trajectory_format")).startswith("mini-swe")),
     "openhands": _BuiltIn("openhands", _openhands),
