@@ -49,7 +49,15 @@ def test_receipts_hold_no_secret(feedback, receipts):
 
 
 @pytest.mark.parametrize(
-    "arguments", ["audit", "audit --format json", "audit --format html", "check --explain --format json"]
+    "arguments",
+    [
+        "audit",
+        "audit --format json",
+        "audit --format html",
+        "audit --format markdown",
+        "audit --format json --with-message",
+        "check --explain --format json",
+    ],
 )
 def test_reports_hold_no_secret(feedback, claude, arguments):
     report = printed(*arguments.split(), claude.path)
