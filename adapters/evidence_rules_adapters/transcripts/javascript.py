@@ -108,7 +108,7 @@ class _Walk:
                 return self.block(inside.nodes, scope)
             case ["return", *value]:
                 return [self.value(value, scope)]
-            case ["for", Group() as header, *body] | ["for", "await", Group() as header, *body]:
+            case ["for", Group(opener="(") as header, *body] | ["for", "await", Group(opener="(") as header, *body]:
                 return self.loop(header.nodes, body, scope)
             case ["try" | "finally", *body]:
                 return self.block(body, scope)
@@ -244,7 +244,7 @@ class _Walk:
 
     def atom(self, node: Node, scope: _Scope) -> Any:
         if isinstance(node, str):
-            if node[0] in "\"'":
+            if node.startswith(('"', "'")):
                 self.spend(len(node) // 20)
                 return unescaped(node[1:-1])
             return int(node) if node.isdecimal() and len(node) < 16 else scope.get(node, _UNKNOWN)

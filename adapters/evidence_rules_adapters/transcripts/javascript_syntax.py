@@ -75,7 +75,7 @@ def opener(node: Node | None) -> str:
 
 
 def is_word_or_string(node: Node) -> bool:
-    return isinstance(node, str) and (node[0].isalnum() or node[0] in "_$\"'")
+    return isinstance(node, str) and (node[:1].isalnum() or node.startswith(("_", "$", '"', "'")))
 
 
 def ends_value(node: Node) -> bool:
