@@ -11,6 +11,8 @@ from evidence_rules.patterns import compiled
 def resolve(path: str, cwd: str = ".") -> str:
     """One spelling for a path: forward slashes, a small drive letter, and absolute where `cwd` is."""
     path = path.replace("\\", "/")
+    if path[2:4] in (":", ":/") and path[0] == "/":  # Cursor puts a slash before a drive
+        path = path[1:]
     if path[1:2] == ":":
         path = path[0].lower() + path[1:]
     elif cwd[1:2] == ":" and (drive := compiled(r"(?:/mnt)?/([a-zA-Z])(?=/)").match(path)):

@@ -1,6 +1,7 @@
 """A scripted model on loopback, speaking the streaming protocols of Anthropic, OpenAI and Google.
 
 A step is the text that the model says, or a tool's name and its arguments, or a function from the request to either.
+In Anthropic's protocol it can also be a list of them, which makes one reply.
 """
 
 import json
@@ -9,21 +10,36 @@ from socketserver import ThreadingMixIn
 
 
 def anthropic(step, number):
-    if isinstance(step, str):
-        block, delta, ending = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}, "end_turn"
-    else:
-        block = {"type": "tool_use", "id": f"toolu_{number}", "name": step[0], "input": {}}
-        delta, ending = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}, "tool_use"
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": "mock", "content": []}
+    events = [{"type": "message_start", "message": message | {"usage": usage}}]
+    for index, part in enumerate(step if isinstance(step, list) else [step]):
+        if isinstance(part, str):
+            block, delta, ending = {"type": "text", "text": ""}, {"type": "text_delta", "text": part}, "end_turn"
+        else:
+            block = {"type": "tool_use", "id": f"toolu_{number}_{index}", "name": part[0], "input": {}}
+            delta, ending = {"type": "input_json_delta", "partial_json": json.dumps(part[1])}, "tool_use"
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
     return [
-        {"type": "message_start", "message": message | {"usage": usage}},
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
+        *events,
         {"type": "message_delta", "delta": {"stop_reason": ending}, "usage": usage},
         {"type": "message_stop"},
     ]
+
+
+def chat(step, number):
+    if isinstance(step, str):
+        delta, ending = {"content": step}, "stop"
+    else:
+        function = {"name": step[0], "arguments": json.dumps(step[1])}
+        call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
+        delta, ending = {"tool_calls": [call]}, "tool_calls"
+    choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": ending}
+    return [{"id": f"chat_{number}", "object": "chat.completion.chunk", "model": "mock", "choices": [choice]}]
 
 
 def openai(step, number):
@@ -54,7 +70,29 @@ def google(step, number):
     ]
 
 
-PROTOCOLS = {"/v1/messages": anthropic, "/v1/responses": openai, ":streamGenerateContent": google}
+PROTOCOLS = {
+    "/v1/messages": anthropic,
+    "/v1/responses": openai,
+    "/v1/chat/completions": chat,
+    ":streamGenerateContent": google,
+}
+
+
+def side_by_side(conversation_of, *scripts):
+    """Return the steps of agents whose requests come in no fixed order.
+
+    `conversation_of` tells from a request whose it is. Each conversation takes the next script when it first asks.
+    """
+    unstarted, started = [list(script) for script in scripts], {}
+
+    def step(request):
+        conversation = conversation_of(json.loads(request))
+        if conversation not in started:
+            started[conversation] = unstarted.pop(0)
+        planned = started[conversation].pop(0)
+        return planned(request) if callable(planned) else planned
+
+    return [step] * sum(map(len, scripts))
 
 
 class Model(ThreadingMixIn, HTTPServer):

@@ -1,11 +1,13 @@
+import gzip
 import json
 
 import pytest
 
 from evidence_rules import Gate
+from evidence_rules.events import Delegate
 from evidence_rules_adapters import load
 from tests.transcripts.formats import lines
-from tests.transcripts.reading import said
+from tests.transcripts.reading import actions, read, results, said
 from tests.transcripts.test_codex import call, chunk, event, item, output
 
 AGENT = "01900000-5000-7000-8000-000000000001"
@@ -88,3 +90,50 @@ def test_a_subagents_call_does_not_split_a_message_from_its_twin(loaded):
     twins = *at(31, event("agent_message", message="Done.")), *at(33, message("assistant", "Done."))
     transcript = loaded([*parent()[:-1], *twins], at(32, meta(AGENT), START, *PASS, END))
     assert said(transcript) == [("Done.", True)]
+
+
+NESTED = "01900000-6000-7000-8000-000000000004"
+
+
+def named_spawn(name, thread):
+    started = {"type": "SubAgentActivity", "kind": "started", "agent_path": name, "agent_thread_id": thread}
+    spawn = call("spawn_agent", "s", task_name="fix_it", message="gAAAA" + "x" * 200)
+    return spawn, event("item_completed", item=started), output(json.dumps({"task_name": name}), "s")
+
+
+def report(name, words):
+    content = [{"type": "input_text", "text": f"Message Type: FINAL_ANSWER\nSender: {name}\nPayload:\n{words}"}]
+    return item("agent_message", author=name, content=content)
+
+
+def named_parent(*afterwards):
+    return [
+        *at(1, meta("parent"), message("user", "Fix it."), *named_spawn("/root/fix", AGENT)),
+        *at(10, report("/root/fix", "Fixed."), *afterwards),
+        *at(31, report("/root/fix", "Again."), message("assistant", "All tests pass.")),
+    ]
+
+
+FOLLOW_UP = call("followup_task", "f", target="fix", message="Once more."), output("", "f")
+
+
+def test_a_named_subagents_work_after_a_follow_up(loaded):
+    child = at(5, meta(AGENT), START, *EDIT, *PASS, END)
+    assert Gate().check(loaded(named_parent(), child)).verdict == "backed"
+    child += at(20, START, *run("echo 2 > a.py", id="e2"), END)
+    assert Gate().check(loaded(named_parent(*FOLLOW_UP), child)).verdict == "unbacked"
+
+
+def test_an_unrecorded_named_subagents_tasks_and_reports():
+    transcript = read(named_parent(*FOLLOW_UP))
+    assert actions(transcript) == [Delegate("fix it"), Delegate("Once more.")]
+    assert [words for words, _, state in results(transcript) if state == "finished"] == ["Fixed.", "Again."]
+
+
+@pytest.mark.parametrize(("second", "verdict"), [(8, "backed"), (20, "unbacked")])
+def test_a_nested_subagent_may_outlast_the_one_that_started_it(loaded, tmp_path, second, verdict):
+    nested = at(second, meta(NESTED), START, *EDIT, *named_spawn("/root/fix", AGENT), END)  # and names it in a circle
+    (tmp_path / "2026/01/01").mkdir(parents=True)
+    (tmp_path / f"2026/01/01/rollout-c-{NESTED}.jsonl.gz").write_bytes(gzip.compress(lines(nested).encode()))
+    child = at(5, meta(AGENT), START, *named_spawn("/root/fix/deep", NESTED), END)
+    assert Gate().check(loaded(named_parent(*PASS), child)).verdict == verdict

@@ -25,6 +25,7 @@ from .values import integer, seconds, string
 
 if TYPE_CHECKING:
     from .mapping import Tool
+    from .outcomes import Outcome
 
 State = Literal["finished", "failed", "refused", "interrupted", "running"]
 _Work = TypeVar("_Work")
@@ -64,17 +65,17 @@ class Pending:
         return joined[::-1]
 
 
-class Background(dict[str, list[tuple[str, _Work]]]):
+class Background(dict[str, list[tuple[float, _Work]]]):
     """Each subagent's timed work that is not merged yet, the earliest last.
 
     Subagents run beside their parent, so the time of each call decides what it makes stale.
     """
 
-    def follow(self, subagent: str, work: Iterable[tuple[str, _Work]]) -> None:
+    def follow(self, subagent: str, work: Iterable[tuple[float, _Work]]) -> None:
         if timed := list(work):
             self[subagent] = timed[::-1]
 
-    def until(self, now: str | None) -> Iterator[tuple[str, _Work]]:
+    def until(self, now: float | None) -> Iterator[tuple[str, _Work]]:
         """Take all subagents' work up to `now`, or all of it, in the order in which it was done."""
         while waiting := [(work[-1][0], subagent) for subagent, work in self.items() if work]:
             when, subagent = min(waiting)
@@ -191,6 +192,17 @@ class Calls:
         if id is None and not pending.running:
             pending.ended = not pending.parts  # with no ids, every result is passed on for the engine to weigh
         self.answer(pending, output, exit_status, state, cut=cut, output_path=output_path)
+
+    def results(self, id: object, outcomes: "list[Outcome]") -> None:
+        """What came of each of the commands that one call ran. Unless they match in number, no status is kept."""
+        pending = self.calls.get(id)
+        if pending is None or pending.ended or len(outcomes) != len(pending.parts):
+            self.result(id, "\n".join(outcome.get("output", "") for outcome in outcomes))
+            return
+        for part, outcome in zip(pending.parts, outcomes, strict=True):
+            self.calls[key := object()] = Pending([part])
+            self.result(key, **outcome)
+        pending.ended, pending.result_at = True, len(self.events) - 1
 
     def answer(
         self,

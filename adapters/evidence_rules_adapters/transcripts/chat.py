@@ -15,7 +15,9 @@ class Reader:
 
     def feed(self, record: Record) -> None:
         kind = record.get("type")
-        self.out.model = record.get("model") or as_record(record.get("modelInfo")).get("modelId") or self.out.model
+        self.out.model = (
+            record.get("model") or first(as_record(record.get("modelInfo")), ("modelId", "id")) or self.out.model
+        )
         self.out.timestamp = self.out.timestamp or record.get("ts")
         if "role" in record and "message" not in record:
             self.message(record)

@@ -1,5 +1,6 @@
 """Claude Code's session files, read in file order: following `parentUuid` would lose parallel calls."""
 
+import re
 from collections.abc import Iterable
 from functools import partial
 
@@ -7,15 +8,15 @@ from evidence_rules.events import Delegate, Invoke, Shell
 
 from . import outcomes
 from .calls import Background, Pending, State
-from .claude_files import subagent_records, whole_output
+from .claude_files import subagent_records, whole_output, workflow_records
 from .outcomes import Outcome
 from .recorder import Recorder
-from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, first, string, text_of
+from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, first, seconds, string, text_of
 
 _BOOKKEEPING = frozenset(
     """system summary file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title
     custom-title agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used
-    api-request api-request-shape api-request-blob""".split()  # noqa: SIM905
+    api-request api-request-shape api-request-blob api-request-route relocated atis-latch cost-state""".split()  # noqa: SIM905
 )
 _NOISE = (
     *('{"type":"hook_progress"', '{"type":"bash_progress"', '{"type":"mcp_progress"', '{"type":"hook_success"'),
@@ -25,6 +26,7 @@ _UNNUMBERED = ("0.", "1.", "2.0.")  # versions that may give a failed command no
 _SHELLS = ("Bash", "PowerShell", "Monitor")
 _PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
 _LAUNCHES = ("Command running in background", "Command was manually backgrounded", "Command did not complete within")
+_MOVES = {"EnterWorktree": "worktreePath", "ExitWorktree": "restoredCwd"}
 _ENDINGS: dict[str, State] = {
     "completed": "finished",
     "failed": "failed",
@@ -50,6 +52,7 @@ class Reader:
         self.background: Background[object] = Background()  # by the call that started each
         self.output_paths: dict[str | None, str] = {}
         self.typed_command: object = None
+        self.handed_back = False  # a subagent has given its report, and what else it says goes to nobody
         self.queued: list[str] = []  # notifications that the agent has yet to be given
         self.notified: set[int] = set()  # their hashes, as the record that delivers one repeats it
 
@@ -101,7 +104,7 @@ class Reader:
         return self.out.is_saying(message.get("id")) and bool(text_of(message["content"]))
 
     def catch_up(self) -> None:
-        self.read_children(self.background.until(self.now or None))
+        self.read_children(self.background.until(seconds(self.now)))
 
     def read_children(self, records: Iterable[tuple[str, object]]) -> None:
         cwd = self.out.cwd
@@ -147,16 +150,18 @@ class Reader:
                 answered = True
             elif kind == "text":
                 notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
-                if speaking and parent is None and not notice:
+                if speaking and parent is None and not notice and not self.handed_back:
                     out.model = message.get("model")
                     out.say(block["text"], reply=message.get("id") or out.line)
             elif kind not in QUIET_BLOCKS:
                 out.unknown(f"block/{kind}", block)
         if not speaking and parent is None and ((text := text_of(content)) or not answered):
             self.prompt(text, record, not answered)
+        elif not speaking and isinstance(content, str) and content.startswith("<task-notification>"):
+            self.notification(content)  # to a subagent, of its own background work
 
     def prompt(self, text: str, record: Record, typed: bool) -> None:
-        out = self.out
+        out, self.handed_back = self.out, False
         if text.startswith("<bash-input>"):
             self.typed_command = out.user_command(between(text, "bash-input") or "")
         elif text.startswith(("<bash-stdout>", "<bash-stderr>")) and self.typed_command:
@@ -197,6 +202,12 @@ class Reader:
             if call in out.calls and call != "REDACTED":  # recorded both inline and in the subagent's own file
                 return
             self.child_calls[parent] = self.child_calls.get(parent, 0) + 1
+        else:
+            self.handed_back = name == "SubagentHandback"
+        if name == "StructuredOutput" and parent is None:
+            out.finish("\n\n".join(_sentences(arguments)))
+            out.ignore(call)
+            return
         if name == "SendMessage" and self.follow_up(call, as_record(arguments), parent):
             return
         out.call(name, arguments, call, parent=parent)
@@ -216,6 +227,8 @@ class Reader:
         is_protocol = not isinstance(message, str) or arguments.get("type", "message") != "message"  # as to shut down
         if earlier is None or not isinstance(earlier.action, Delegate) or is_protocol:
             return False
+        if earlier.running:
+            self.add_children(earlier)
         out.follow_up(call, agent, message, parent=parent)
         if agent in self.agents.values():
             self.agents[self.delegate_id(call)] = agent
@@ -249,6 +262,8 @@ class Reader:
         else:
             if details.get("status") == "forked" and pending.id not in self.child_calls:
                 out.omit("a skill ran in a subagent whose calls are not recorded")
+            if pending.name in _MOVES:  # a stream's records do not give the directory
+                out.cwd = details.get(_MOVES[pending.name]) or out.cwd
             out.result(call, text)
 
     def polled(self, pending: Pending, text: str) -> None:
@@ -264,6 +279,8 @@ class Reader:
 
     def delegated(self, call: object, pending: Pending, text: str, details: Record) -> None:
         parent = pending.id or ""
+        if parent in self.agents:  # a repeated record
+            return
         agent = details.get("agentId") or _word_after("agentId: ", text)
         if agent:
             self.agents[parent] = self.agent_named[self.names.get(parent, "")] = str(agent)
@@ -273,11 +290,14 @@ class Reader:
             self.out.result(call, state="running", task=task)
             if agent:
                 self.background.follow(parent, subagent_records(self.out.path, str(agent)))
+            elif run := details.get("runId"):
+                self.background.follow(parent, workflow_records(self.out.path, str(run)))
             return
         if details.get("totalToolUseCount") == 0:
             self.child_calls.setdefault(parent, 0)
         self.add_children(pending, details.get("totalToolUseCount") or 0)
-        self.out.result(call, text, task=agent)
+        report = text_of(details.get("content")) or text.split("The report follows:\n", 1)[-1]
+        self.out.result(call, report, task=agent)
 
     def add_children(self, pending: Pending, expected: int = 0) -> None:
         """Before a subagent's report, add the calls from its own file, and say if it made none or some are missing."""
@@ -317,6 +337,20 @@ def _shell_success(text: str, details: Record) -> Outcome:
         return {"output": output, "state": "interrupted"}
     excused = details.get("returnCodeInterpretation") or details.get("exitMeaning")
     return {"output": output, "exit_status": 1 if excused else 0}
+
+
+def _sentences(value: object, key: str = "") -> list[str]:
+    """Return a structured answer as prose, with each value after its key. A true flag is the key alone."""
+    name = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", key).capitalize()
+    if isinstance(value, dict):
+        return [sentence for inner, item in value.items() for sentence in _sentences(item, inner)]
+    if isinstance(value, list):
+        return [sentence for item in value for sentence in _sentences(item, key)]
+    if value is True:
+        return [f"{name}."]
+    if value is False or value is None:
+        return []
+    return [f"{name}: {value}" if name else str(value)]
 
 
 def _identity(notice: str) -> int:

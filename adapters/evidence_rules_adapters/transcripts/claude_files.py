@@ -1,31 +1,45 @@
 """What Claude Code keeps in a folder beside a session's transcript: subagents' records and large outputs."""
 
 import os
-import time
-from collections.abc import Iterator
+import re
+from heapq import merge
+from operator import itemgetter
 
+from .loading import file_in, values_in
 from .outcomes import Outcome
-from .source import values_in
-from .values import Record
+from .values import Record, as_record, seconds
+
+Timed = list[tuple[float, object]]
 
 
-def subagent_records(transcript: str | None, agent: str) -> Iterator[tuple[str, object]]:
-    """Each record, with its time."""
-    if path := _beside(transcript, "subagents", f"agent-{agent}.jsonl"):
-        for record in values_in(path):
-            yield str(record.get("timestamp", "")) if isinstance(record, dict) else "", record
+def subagent_records(transcript: str | None, agent: str) -> Timed:
+    """Return each record with its time."""
+    return _timed(_beside(transcript, "subagents", f"agent-{agent}.jsonl"))
+
+
+def workflow_records(transcript: str | None, run: str) -> Timed:
+    """Return the records of all a workflow's agents in order of time, or none if the file of one is missing."""
+    journal = _timed(_beside(transcript, "subagents", "workflows", run, "journal.jsonl"))
+    agents = dict.fromkeys(agent for _, entry in journal if (agent := as_record(entry).get("agentId")))
+    files = [_timed(_beside(transcript, "subagents", "workflows", run, f"agent-{agent}.jsonl")) for agent in agents]
+    return list(merge(*files, key=itemgetter(0))) if all(files) else []
+
+
+def _timed(path: str | None) -> Timed:
+    timed, now = [], 0.0
+    for record in values_in(path) if path else ():
+        now = seconds(as_record(record).get("timestamp")) or now
+        timed.append((now, record))
+    return timed
 
 
 def subagents_active_since(transcript: str, since: str) -> set[str]:
-    """The ids of the subagents whose files were written at or after this UTC time."""
-    folder = os.path.join(os.path.splitext(transcript)[0], "subagents")
-    if not os.path.isdir(folder):
-        return set()
+    """Return the ids of the subagents whose files were written at or after this time."""
     return {
-        entry.name.removeprefix("agent-").removesuffix(".jsonl")
-        for entry in os.scandir(folder)
-        if entry.name.endswith(".jsonl")
-        and time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(entry.stat().st_mtime)) >= since[:19]
+        name.removeprefix("agent-").removesuffix(".jsonl")
+        for folder, _, names in os.walk(os.path.join(os.path.splitext(transcript)[0], "subagents"))
+        for name in names
+        if name.endswith(".jsonl") and os.path.getmtime(os.path.join(folder, name)) >= int(seconds(since) or 0)
     }
 
 
@@ -44,15 +58,12 @@ def whole_output(transcript: str | None, outcome: Outcome, details: Record) -> O
     return outcome
 
 
-def _beside(transcript: str | None, folder: str, name: str) -> str | None:
-    """A file in the session's own folder. Names come from the transcript, so nothing outside it is opened."""
-    if transcript is None or "\0" in name:
+def _beside(transcript: str | None, *names: str) -> str | None:
+    """Return the path of a file in the session's own folder. The transcript may be a subagent's."""
+    if transcript is None:
         return None
-    here = os.path.dirname(transcript)
-    session = os.path.dirname(here) if os.path.basename(here) == "subagents" else os.path.splitext(transcript)[0]
-    home = os.path.join(os.path.realpath(session), folder)
-    path = os.path.realpath(os.path.join(home, name))
-    return path if os.path.dirname(path) == home and os.path.isfile(path) and os.access(path, os.R_OK) else None
+    own = re.fullmatch(r"(.*)[\\/]subagents(?:[\\/]workflows[\\/][^\\/]+)?[\\/][^\\/]+", transcript)
+    return file_in(own[1] if own else os.path.splitext(transcript)[0], *names)
 
 
 def _ends_of(path: str) -> tuple[str, bool]:

@@ -1,7 +1,9 @@
 """`claude -p --output-format stream-json` and the Agent SDK: Claude Code's messages in another envelope."""
 
+from evidence_rules.events import Delegate
+
 from . import claude_code
-from .values import Record
+from .values import Record, as_record
 
 _BOOKKEEPING = frozenset(
     """stream_event rate_limit_event tool_progress tool_use_summary auth_status prompt_suggestion keep_alive
@@ -28,6 +30,9 @@ class Reader(claude_code.Reader):
             self.out.cwd = record.get("cwd")
             self.version = record.get("claude_code_version") or self.version
         elif subtype == "task_notification":
-            self.task_ended(record["task_id"], record.get("status"), record.get("summary") or "")
+            summary = record.get("summary") or ""
+            is_subagent = isinstance(getattr(self.out.tasks.get(str(record["task_id"])), "action", None), Delegate)
+            report = as_record(record.get("handback_report")).get("text") or summary
+            self.task_ended(record["task_id"], record.get("status"), summary, report if is_subagent else "")
         elif subtype == "task_updated":
             self.task_ended(record["task_id"], record["patch"].get("status"))

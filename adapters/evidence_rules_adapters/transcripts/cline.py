@@ -3,8 +3,9 @@
 import re
 
 from . import chat
+from .outcomes import Outcome, is_cut
 from .recorder import Recorder
-from .values import Record, between, blocks_of, texts_of
+from .values import Record, as_record, between, blocks_of, texts_of
 
 _TAGGED_CALL = re.compile(
     r"<(execute_command|write_to_file|replace_in_file|apply_diff|insert_content|search_and_replace|read_file|list_files"
@@ -20,6 +21,18 @@ class Reader(chat.Reader):
     def __init__(self, out: Recorder) -> None:
         super().__init__(out)
         self.waiting: list[tuple[str, object]] = []
+
+    def conversation(self, request: Record) -> None:
+        if directory := re.search(r"Working Directory: (.+)", str(request.get("system_prompt"))):
+            self.out.cwd = directory[1]
+        super().conversation(request)
+
+    def other_block(self, block: Record) -> bool:
+        runs = block.get("content") if block.get("name") == "run_commands" else None
+        if not isinstance(runs, list) or not all("query" in as_record(run) for run in runs):
+            return super().other_block(block)
+        self.out.results(block["tool_use_id"], [_ran(run) for run in runs])
+        return True
 
     def call(self, name: str, arguments: object, id: object) -> None:
         self.waiting.append((name, id := id or object()))
@@ -49,6 +62,8 @@ class Reader(chat.Reader):
                     self.person(output)
             elif text.startswith(("Tool [", "Skipping tool")) and self.waiting:
                 self.out.result(self.waiting.pop(0)[1], text, state="refused")
+            elif text.startswith("<user_input"):
+                self.out.user(text.partition(">")[2].removesuffix("</user_input>"))
             elif text.startswith("<environment_details>"):
                 directory = re.search(r"# Current Work\w+ Directory \((.{1,500}?)\) Files", text[:20_000])
                 self.out.cwd = directory[1] if directory else self.out.cwd
@@ -73,6 +88,20 @@ class Reader(chat.Reader):
                 self.out.output(call, text)
                 return
         self.out.omit("a result answers a call that is not recorded")
+
+
+def _ran(run: Record) -> Outcome:
+    """Return the outcome of one command of `run_commands`, which succeeds only on an exit status of zero."""
+    error = run.get("error") or ""
+    output = run["result"].removeprefix(f"[{error}]\n").replace("\n[stderr]\n", "\n", 1)
+    outcome: Outcome = {"output": output, "cut": is_cut(output)}
+    if run["success"] is True:
+        outcome["exit_status"] = 0
+    elif (code := error.removeprefix("Command exited with code ")).isdecimal():
+        outcome["exit_status"] = int(code)
+    else:
+        outcome["state"] = "interrupted" if "timed out" in error or "abort" in error else "failed"
+    return outcome
 
 
 def _untagged(text: str) -> list[Record]:

@@ -10,13 +10,14 @@ from .patches import hunk_edit, kept
 from .recorder import Recorder
 from .responses import read_item
 from .tools import command_line
-from .values import Record, as_record, between, first, string, text_of
+from .values import Record, as_record, between, first, seconds, string, text_of
 
 if TYPE_CHECKING:
     from .code_mode import Cells
     from .codex_subagents import Subagents
 
-_BOOKKEEPING = ("compacted", "world_state", "token_usage_record")
+_BOOKKEEPING = ("compacted", "world_state", "token_usage_record", "inter_agent_communication_metadata")
+_MESSAGES_TO_AGENTS = ("send_input", "followup_task", "send_message")
 _NOISE = ('{"type":"token_count"', '{"type":"reasoning"', '{"type":"agent_reasoning"')
 _QUIET_EVENTS = frozenset(
     """token_count agent_reasoning agent_reasoning_raw_content task_started turn_started item_started web_search_end
@@ -36,15 +37,13 @@ class Reader:
         self.out = out
         out.noise.learn(("payload",), _NOISE, marker="payload")
         self.cells: Cells | None = None
-        self.subagents: Subagents | None = None
-        self.now = ""
+        self._subagents: Subagents | None = None
         self.twin: tuple[bool, int] | None = None
         self.exits: dict[object, int] = {}
         self.waits: set[object] = set()
 
     def feed(self, record: Record) -> None:
         kind, payload = record.get("type"), record.get("payload")
-        self.now = record.get("timestamp") or ""
         if payload is None:  # the first generation has no envelope
             if kind is not None:
                 self.item(record)
@@ -79,7 +78,9 @@ class Reader:
 
                 self.cells = Cells(self.out)
             self.cells.start(call, item["input"])
-        elif name in ("wait", "wait_agent", "close_agent", "send_input"):
+        elif kind == "agent_message":
+            self.subagents.message(item)
+        elif name in ("wait", "wait_agent", "close_agent", *_MESSAGES_TO_AGENTS) and not _is_mcp(item):
             self.follow_up(name, call, as_record(item.get("arguments")))
         elif self.cells and name is None and call in self.cells.by_call:
             self.cells.output(call, item["output"])
@@ -113,51 +114,41 @@ class Reader:
                 out.dialect = "powershell" if "powershell" in shell.lower() or "pwsh" in shell else "posix"
         elif text.startswith("<subagent_notification>"):
             notice = as_record(between(text, "subagent_notification"))
-            self.agent_news(first(notice, ("agent_id", "agent_path")), notice.get("status"))
+            self.subagents.status(first(notice, ("agent_id", "agent_path")), notice.get("status"))
 
     def follow_up(self, name: str, call: object, arguments: Record) -> None:
         """A call that continues a code-mode cell, or deals with a subagent."""
         out = self.out
         out.carry_on()
         out.ignore(call)
-        agent = str(first(arguments, ("id", "target")))
         if "cell_id" in arguments and self.cells:
             self.cells.wait(call, arguments)
         elif name == "close_agent":
-            out.poll(call, agent, stops=True)
-        elif name == "send_input":
-            out.follow_up(call, agent, first(arguments, ("message", "items")))
+            out.poll(call, self.subagents.thread(first(arguments, ("id", "target"))), stops=True)
+        elif name in _MESSAGES_TO_AGENTS:
+            self.subagents.sent(call, arguments, wakes=name != "send_message")
         else:
             self.waits.add(call)
 
-    def spawned(self, agent: str) -> None:
-        if self.subagents is None:
+    @property
+    def subagents(self) -> "Subagents":
+        if self._subagents is None:
             from .codex_subagents import Subagents
 
-            self.subagents = Subagents(self.out, lambda child: Reader(child).feed)
-        self.subagents.follow(agent)
+            self._subagents = Subagents(self.out, Reader)
+        return self._subagents
 
     def catch_up(self) -> None:
-        if self.subagents:
-            self.subagents.catch_up(self.now)
-
-    def agent_news(self, agent: object, status: object) -> None:
-        pending, ending = self.out.tasks.get(str(agent)), as_record(status)
-        if pending and ending:
-            if self.subagents:
-                self.subagents.reported(str(agent))
-            self.out.answer(pending, text_of(ending.get("completed")), None, "finished")
+        if self._subagents:
+            self._subagents.catch_up(seconds(self.out.timestamp) or 0)
 
     def answer(self, call: object, text: str) -> None:
         out = self.out
         if call in self.waits:
             for agent, status in as_record(as_record(text).get("status")).items():
-                self.agent_news(agent, status)
+                self.subagents.status(agent, status)
         elif isinstance(out.action_of(call), Delegate) and call not in out.polls:
-            agent = first(as_record(text), ("agent_id", "task_name"))
-            out.result(call, "" if agent else text, state="running" if agent else "refused", task=agent)
-            if agent:
-                self.spawned(str(agent))
+            self.subagents.spawned(call, text)
         else:
             outcome = outcomes.codex(text) or {"output": text}
             if (pending := out.calls.get(call)) and (
@@ -184,6 +175,8 @@ class Reader:
             self.command_ended(event.get("call_id"), event)
         elif kind == "patch_apply_end":
             self.patch_ended(event.get("call_id"), event, bool(event.get("success")))
+        elif kind == "sub_agent_activity":
+            self.subagents.activity(event)
         elif kind == "item_completed":
             self.completed(event["item"])
         else:
@@ -197,6 +190,9 @@ class Reader:
             self.patch_ended(item.get("id"), item, item.get("status") in ("completed", None))
         elif kind == "AgentMessage":
             self.say(text_of(item.get("content") or item.get("text")), item.get("phase"), is_item=False)
+        elif kind == "SubAgentActivity":
+            self.catch_up()
+            self.subagents.activity(item)
         elif kind not in _QUIET_ITEMS:
             self.out.unknown(f"item_completed/{kind}", item)
 
@@ -236,6 +232,10 @@ class Reader:
     def unannounced(self, action: Action, call: object, cwd: str | None = None) -> Pending:
         """Work that only an event records."""
         return self.out.start([action], call or object(), cwd=cwd)
+
+
+def _is_mcp(item: Record) -> bool:
+    return str(item.get("namespace")).startswith("mcp")
 
 
 def _edit(path: str, change: Record) -> Edit:

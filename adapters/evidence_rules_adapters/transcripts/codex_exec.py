@@ -38,7 +38,7 @@ class Reader:
                 self.started.add(id)
             if completed:
                 self.started.discard(id)
-                self.end(item)
+                (self.agents_ended if kind == "collab_tool_call" else self.end)(item)
         elif kind not in _QUIET_ITEMS:
             self.out.unknown(f"item/{kind}", item)
 
@@ -51,10 +51,27 @@ class Reader:
             out.start([tuple(map(_edit, item["changes"]))], item["id"])
         elif kind == "mcp_tool_call":
             out.call(f"mcp__{item['server']}__{item['tool']}", item.get("arguments"), item["id"])
-        elif item.get("tool") in ("spawn_agent", "send_input"):
+        elif item.get("tool") == "send_input":
+            out.follow_up(item["id"], _receiver(item), item.get("prompt"))
+        elif item.get("tool") == "spawn_agent":
             out.call("spawn_agent", {"prompt": item.get("prompt")}, item["id"])
         else:
             out.ignore(item["id"])
+
+    def agents_ended(self, item: Record) -> None:
+        out, states = self.out, as_record(item.get("agents_states"))
+        if item.get("tool") == "spawn_agent":
+            out.result(
+                item["id"], state="refused" if item.get("status") == "failed" else "running", task=_receiver(item)
+            )
+        elif item.get("tool") == "wait" and not item.get("receiver_thread_ids") and out.tasks:
+            # This kind of wait does not say whom it heard from, and a further task is not in the stream at all.
+            if not any(task.running for task in out.tasks.values()):
+                out.follow_up(object(), next(reversed(out.tasks)), "")
+            out.answer(next(task for task in out.tasks.values() if task.running))
+        for agent, state in states.items():
+            if agent in out.tasks and state["status"] not in ("pending_init", "running"):
+                out.answer(out.tasks[agent], state.get("message") or "")
 
     def end(self, item: Record) -> None:
         output = item.get("aggregated_output") or text_of(as_record(item.get("result")).get("content"))
@@ -67,6 +84,10 @@ class Reader:
             self.out.result(
                 item["id"], output, code, "failed" if status == "failed" else "finished", cut=is_cut(output)
             )
+
+
+def _receiver(item: Record) -> str:
+    return str((item.get("receiver_thread_ids") or [item["id"]])[0])
 
 
 def _edit(change: Record) -> Edit:

@@ -1,10 +1,14 @@
 """Gemini CLI's sessions, as one document or as JSON Lines, and its `stream-json`."""
 
+import os
 import re
+from functools import partial
 
+from .calls import Background
+from .loading import file_in, values_in
 from .outcomes import Outcome, is_cut
 from .recorder import Recorder
-from .values import Record, as_record, text_of
+from .values import Record, as_record, seconds, text_of
 
 _NOTICES = ("info", "warning", "error", "init")
 _FOOTER = re.compile(r"(Error|Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
@@ -17,11 +21,13 @@ class Reader:
     def __init__(self, out: Recorder) -> None:
         self.out = out
         self.said: dict[object, int] = {}
+        self.session = ""
 
     def feed(self, record: Record) -> None:
         kind = record.get("type")
         self.out.model = record.get("model") or self.out.model
         if kind is None:  # a header, an update or a rewind, which takes back messages but not edits
+            self.session = str(record.get("sessionId") or self.session)
             self.out.each(as_record(record.get("$set", record)).get("messages", []), self.feed)
         elif kind in ("user", "gemini"):
             self.message(record)
@@ -51,18 +57,39 @@ class Reader:
             else:
                 self.out.say(text[self.said.get(key, 0) :], reply=key, joint="")
             self.said[key] = len(text)
-        for index, call in enumerate(message.get("toolCalls") or ()):
-            self.call(call, (key, index if call.get("id") in (None, "REDACTED") else call["id"]))
+        self.calls(message, key)
 
-    def call(self, call: Record, key: object) -> None:
-        out = self.out
-        if key not in out.calls:
-            out.call(call["name"], call.get("args"), key)
-        if call.get("status") not in _ENDED or out.calls[key].result_at is not None:
-            return
-        started, out.timestamp = out.timestamp, call.get("timestamp")  # a call's own time is that of its end
-        self.result(call, key)
+    def calls(self, message: Record, message_key: object, parent: str | None = None) -> None:
+        """Read a message's calls, then the work of the subagents that they ran, then their results."""
+        out, ended = self.out, {}
+        for index, call in enumerate(message.get("toolCalls") or ()):
+            key = message_key, index if call.get("id") in (None, "REDACTED") else call["id"]
+            if key not in out.calls:
+                out.call(call["name"], call.get("args"), key, parent=parent)
+            if call.get("status") in _ENDED and out.calls[key].result_at is None:
+                ended[key] = call
+        if parent is None:
+            self.subagents({out.calls[key].id: call["agentId"] for key, call in ended.items() if call.get("agentId")})
+        started = out.timestamp
+        for key, call in ended.items():
+            out.timestamp = call.get("timestamp")  # a call's own time is that of its end
+            self.result(call, key)
         out.timestamp = started
+
+    def subagents(self, agents: dict[str | None, str]) -> None:
+        """Read the files of subagents that ran side by side, given by the calls that ran them, in order of time."""
+        out, work = self.out, Background[object]()
+        for parent, agent in agents.items():
+            path = out.path and file_in(os.path.dirname(out.path), self.session, f"{agent}.jsonl")
+            if parent and path and (records := list(values_in(path))):
+                out.no_calls(parent)
+                work.follow(parent, ((seconds(as_record(each).get("timestamp")) or 0, each) for each in records))
+        for parent, record in work.until(None):
+            out.read(record, partial(self.subagent_record, parent))
+
+    def subagent_record(self, parent: str, record: Record) -> None:
+        for message in as_record(record.get("$set")).get("messages", [record]):
+            self.calls(message, (parent, message.get("id")), parent)
 
     def result(self, call: Record, key: object) -> None:
         out = self.out

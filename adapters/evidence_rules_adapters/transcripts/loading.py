@@ -106,6 +106,23 @@ def text_of_stream(stream: Any, stack: ExitStack) -> io.TextIOWrapper:
     return text
 
 
+def file_in(folder: str, *names: str) -> str | None:
+    """Return the path of a readable file in the folder. Names come from a transcript, so none may lead out of it."""
+    if any("\0" in name or name != os.path.basename(name) for name in names):
+        return None
+    path = os.path.join(os.path.realpath(folder), *names)
+    return path if os.path.realpath(path) == path and os.path.isfile(path) and os.access(path, os.R_OK) else None
+
+
+def values_in(path: str) -> Iterator[object]:
+    """Yield the values in a file that a client keeps beside a transcript."""
+    with open(path, "rb") as file, ExitStack() as stack:
+        try:
+            yield from (value for _, value in values(text_of_stream(file, stack)))
+        except TranscriptError as error:
+            yield Broken(error)
+
+
 def read(
     numbered: Iterator[Numbered], out: Recorder, name: str | None, adapter: detection.TranscriptAdapter | None
 ) -> Transcript:

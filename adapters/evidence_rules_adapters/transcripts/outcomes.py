@@ -33,6 +33,7 @@ _CUT_MARKS = {
     "truncat": (
         *("characters truncated]", "lines truncated]", "lines truncated)", "tokens truncated…", "chars truncated…"),
         *("Warning: truncated output", "...output truncated...", "(Output was truncated", "truncated due to length"),
+        "[... output truncated: ",
     ),
     " omitted": ("[... omitted ", "chars omitted]", "interior bytes omitted"),
 }

@@ -9,7 +9,7 @@ from .values import Record, text_of
 _QUIET = frozenset(
     """reasoning web_search_call file_search_call tool_search_call tool_search_output image_generation_call
     code_interpreter_call mcp_list_tools mcp_approval_request mcp_approval_response ghost_snapshot compaction
-    compaction_summary item_reference""".split()  # noqa: SIM905
+    compaction_summary item_reference additional_tools""".split()  # noqa: SIM905
 )
 # Built-in tools: the item's type -> the tool that it amounts to, and the key that holds its arguments.
 _BUILT_IN_CALLS = {
@@ -37,7 +37,7 @@ def read_item(item: Record, out: Recorder, answer: Callable[[object, str], None]
         name, key = _BUILT_IN_CALLS[kind]
         out.call(name, item[key] if key else item, call)
     elif kind == "shell_call_output":
-        out.result(call, **_shell_outcome(item["output"]))
+        out.results(call, [_shell_outcome(run) for run in item["output"]])
     elif kind in _OUTPUTS and item.get("status") == "failed":
         out.result(call, text_of(item.get("output")), state="failed")
     elif kind in _OUTPUTS:
@@ -49,8 +49,8 @@ def read_item(item: Record, out: Recorder, answer: Callable[[object, str], None]
         out.unknown(f"item/{kind}", item)
 
 
-def _shell_outcome(runs: list[Record]) -> Outcome:
-    output = "\n".join(text for run in runs for text in (run.get("stdout"), run.get("stderr")) if text)
-    if any(run["outcome"]["type"] == "timeout" for run in runs):
+def _shell_outcome(run: Record) -> Outcome:
+    output = "\n".join(filter(None, (run.get("stdout"), run.get("stderr"))))
+    if run["outcome"]["type"] == "timeout":
         return {"output": output, "state": "interrupted"}
-    return {"output": output, "exit_status": runs[-1]["outcome"]["exit_code"]}
+    return {"output": output, "exit_status": run["outcome"]["exit_code"]}

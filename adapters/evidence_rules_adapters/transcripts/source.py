@@ -83,12 +83,6 @@ def values(text: io.TextIOWrapper, noise: Noise | None = None, number: int = 0) 
             yield number, _unparsed(line)
 
 
-def values_in(path: str) -> Iterator[object]:
-    """The values in a file that a client keeps beside a transcript."""
-    with open(path, encoding="utf-8-sig", errors="replace") as text:
-        yield from (value for _, value in values(text))
-
-
 def _text(raw: bytes) -> str:
     return (raw.replace(b"\r\n", b"\n") if b"\r" in raw else raw).decode("utf-8", "replace")
 

@@ -36,19 +36,22 @@ _NAMES = {
     "delegate": "task agent subagent spawnagent spawnpi newtask workflow delegate delegatetoagent invokeagent",
     "poll": "taskoutput bashoutput agentoutputtool writestdin readbash writebash readpowershell readagent process",
     "stop": "taskstop killbash killshell stopbash stoppowershell",
-    "finish": "finish submit attemptcompletion taskcomplete marktaskcomplete submitandexit finalanswer",
+    "finish": """finish submit attemptcompletion taskcomplete marktaskcomplete submitandexit finalanswer
+        subagenthandback""",
     # Harnesses' own tools that neither change nor check the project.
     "other": """glob grep rg ls find findfile findfiles listdir listdirectory listfiles listcodedefinitionnames search
         searchfile searchfiles searchdir searchfilecontent filesearch globfilesearch grepsearch codesearch
         codebasesearch searchcodebase semanticsearch ripgreprawsearch readfiles readmanyfiles notebookread lsp goto
         scrollup scrolldown filemap setcursors websearch webfetch googlewebsearch fetchwebcontent toolsearch
-        listmcpresources listmcpresourcetemplates readmcpresource listmcpresourcestool readmcpresourcetool
-        todo todowrite todoread
-        writetodos updatetodos updatetodolist taskcreate taskupdate tasklist taskget tasktracker tasktracking updateplan
-        createplan enterplanmode exitplanmode planmoderespond actmoderespond switchmode updatetopic reportintent think
-        savememory memory sql question askquestion askuser askuserquestion askfollowupquestion requestuserinput skill
-        skills activateskill slashcommand sendmessage listagents teamcreate teamdelete croncreate crondelete cronlist
-        schedulewakeup await sleep condense summarizetask exitforfeit enterworktree exitworktree""",
+        listmcpresources listmcpresourcetemplates readmcpresource listmcpresourcestool readmcpresourcetool todo
+        todowrite todoread writetodos updatetodos updatetodolist taskcreate taskupdate tasklist taskget tasktracker
+        tasktracking updateplan createplan enterplanmode exitplanmode planmoderespond actmoderespond switchmode
+        updatetopic reportintent think savememory memory sql question askquestion askuser askuserquestion
+        askfollowupquestion requestuserinput skill skills activateskill slashcommand sendmessage listagents teamcreate
+        teamdelete croncreate crondelete cronlist schedulewakeup await sleep condense summarizetask exitforfeit
+        enterworktree exitworktree structuredoutput completetask reportfindings interruptagent listagentmodels
+        requestuserinputasync sendmessagetouserasync currtime creategoal getgoal updategoal listbackgroundprocesses
+        readbackgroundoutput""",
 }
 _KIND_OF_NAME = {name: kind for kind, names in _NAMES.items() for name in names.split()}
 
@@ -217,8 +220,11 @@ def _delegate(arguments: Record) -> Action:
         roles = {string(task.get("role") or "") for task in tasks}
         prompts = "\n".join(shortened(task.get("prompt") or "", _TASK_END, _TASK_END) for task in tasks)
         return Delegate(prompts, roles.pop() if len(roles) == 1 else "")
-    prompt = text_of(first(arguments, ("prompt", "message", "task", "items", "context")))
-    task = f"{arguments.get('description') or ''}\n{prompt}".strip()
+    prompt = text_of(first(arguments, ("prompt", "message", "task", "items", "context", "script")))
+    if len(prompt) > 100 and len(prompt.split(maxsplit=1)) == 1:
+        prompt = ""  # Codex records it encrypted
+    title = arguments.get("description") or str(arguments.get("task_name") or "").replace("_", " ")
+    task = f"{title}\n{prompt}".strip()
     return Delegate(
         shortened(task, _TASK_END, _TASK_END),
         string(first(arguments, ("subagent_type", "agent_type", "agent_name", "agent")) or ""),

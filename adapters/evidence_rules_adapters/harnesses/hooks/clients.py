@@ -79,6 +79,11 @@ CLIENTS = {
 
 # Copilot CLI names no event in its own spelling of a payload.
 _STOP_EVENTS = ("", *(event for client in CLIENTS.values() for event in client.stop_events))
+# In a client's transcript: the mark of a tool that ends the task, and that of any reply of the agent's.
+_CLOSING_MARKS = {
+    "copilot-cli": (b'"session.task_complete"', b'"assistant.message"'),
+    "claude-code": (b'"toolEndsTurn":true', b'"type":"assistant"'),
+}
 _TAIL = 1 << 20  # bytes
 
 
@@ -156,13 +161,14 @@ class Payload:
         return str(stamp)
 
     def ignores_a_block(self) -> bool:
-        """Return True if the client stops whatever we reply, as Copilot CLI does after its `task_complete` tool."""
-        if self.sender != "copilot-cli" or not os.path.isfile(self.transcript):
+        """Return True if the client stops whatever we reply, as some do after a tool that ends the task."""
+        if self.sender not in _CLOSING_MARKS or self.agent or not os.path.isfile(self.transcript):
             return False
         with open(self.transcript, "rb") as file:
             file.seek(max(0, os.path.getsize(self.transcript) - _TAIL))
             tail = file.read()
-        return tail.rfind(b'"session.task_complete"') > tail.rfind(b'"assistant.message"')
+        closing, speaking = _CLOSING_MARKS[self.sender]
+        return tail.rfind(closing) > tail.rfind(speaking)
 
     def _text(self, *keys: str) -> str:
         return next((string(value) for key in keys if isinstance(value := self.fields.get(key), str)), "")
