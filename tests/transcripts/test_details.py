@@ -4,6 +4,7 @@ import io
 import json
 
 import pytest
+import zstandard
 
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import AssistantMessage, Checked, Invoke, Observed, Other, Shell, ToolCall, ToolResult
@@ -137,7 +138,6 @@ def test_what_positions_count():
 
 
 def test_a_rollout_compressed_with_zstandard():
-    zstandard = pytest.importorskip("zstandard")
     first, _, rest = sample("codex").encode().partition(b"\n")
     packed = zstandard.compress(first + b"\n") + zstandard.compress(rest)
     assert read(packed) == read(sample("codex"))

@@ -15,22 +15,29 @@ _LONGEST_LINE = 400
 _LONGEST_ARGUMENT, _LONGEST_PATH = 8_000, 300
 _ARGUMENTS_TEXT, _ARGUMENTS_VALUES, _ARGUMENTS_DEPTH = 64_000, 2_000, 8
 
-# The lines that are worth keeping from the middle of an output. They are matched in lower case, without colours.
 _COLOUR = r"\x1b\[[\d;]*+[A-Za-z]"
+
+# The lines that are worth keeping from the middle of an output, in lower case. A search is slow, so each pattern is
+# tried only on the lines that hold one of its words.
 _COUNTED = "pass|fail|error|warning|problem|issue|offen[cs]e|skip|ignored|pending|test|spec|example|check|assertion"
+_SUMMARY_WORDS = (*_COUNTED.replace("[cs]e", "").split("|"), "build ", "exit")
 _SUMMARY = (
-    rf"(?<![\w.])\d++ (?:{_COUNTED})|(?:{_COUNTED})[a-z]{{0,6}}+(?: run)?(?:[:=] *+\d| ++\d++$)|test result"
-    r"|^\W*+(?:ok|pass|passed|success\w*+)\b(?! \d)|^(?:fail|failed|failure)\b|\bbuild (?:succe|fail)|\bno tests?\b"
-    r"|\b(?:all|tests?|checks?) pass|\bexit(?:ed)?(?: with)?[ _]?(?:code|status)|^total\b"
+    rf"(?<![\w.])\d++ (?:{_COUNTED})|\b(?:{_COUNTED})[a-z]{{0,6}}+(?: run)?(?:[:=] *+\d| ++\d++$)|test result"
+    r"|\bbuild (?:succe|fail)|\bno tests?\b|\b(?:all|tests?|checks?) pass|\bexit(?:ed)?(?: with)?[ _]?(?:code|status)"
 )
-_FAILURE = (
-    r"fail|error|\berr\b|fatal|panic|exception|traceback|assert|abort|crash|segmentation|killed|timed out|not found"
-    r"|denied|\bcannot\b|\bnot ok\b|[✗✘✕✖❌●]|^e {2,}|\.[a-z]{1,6}+[:(]\d++[:,)]"
+_FAILURE_WORDS = (
+    *("fail", "error", "err!", "fatal", "panic", "exception", "traceback", "assert", "abort", "crash", "segmentation"),
+    *("killed", "timed out", "not found", "denied", "cannot ", "not ok", *"✗✘✕✖❌●"),
 )
-# A step, a task or a file that the lines after it belong to.
-_HEADING = r"^(?:[$>+] \S|={2,}+>? ?\w|-{3,}+ ?\w|#{2}|\[\d++/\d++\]|(?:running|testing|step|make\[\d++\]:) )"
+_PLACE_IN_A_FILE = r"\.[a-z]{1,6}+[:(]\d++[:,)]"  # a diagnostic, in whatever human language
 _TEST_FILE = r"(?<![\w./-])(?=[\w./-]{0,200}?(?:test|spec))[\w/-][\w./-]{0,200}\.[a-z]{1,6}+\b"
-_PASSING_TEST = r"^\W*?(?:[✓✔√]|--- pass|=== (?:run|pause|cont)|ok \d)|(?:::\S++ passed|\.\.\. ok)\b"
+_LINE_START = (
+    r"(?P<passing>\W*?(?:[✓✔√]|--- pass|=== (?:run|pause|cont)|ok \d))"
+    r"|(?P<summary>\W*+(?:ok|pass|passed|success\w*+)\b|(?:fail|failed|failure|total)\b)"
+    r"|(?P<failure>e {2,})"
+    r"|(?P<heading>[$>+] \S|={2,}+>? ?\w|-{3,}+ ?\w|#{2}|\[\d++/\d++\]|(?:running|testing|step|make\[\d++\]:) )"
+)
+_RANKS = {"summary": 0, "failure": 1, "heading": 2}
 
 
 def shortened(text: str, head: int = HEAD, tail: int = TAIL) -> str:
@@ -73,28 +80,41 @@ def _split(text: str, head: int, tail: int) -> tuple[str, str, str]:
 
 
 def _telling_lines(lines: list[str]) -> Iterator[tuple[int, int]]:
-    """Yield the rank and index of each line that could bear on a verdict: summaries, then failures, then headings."""
-    summary, failure, heading = compiled(_SUMMARY), compiled(_FAILURE), compiled(_HEADING)
-    test_file, passing_test = compiled(_TEST_FILE), compiled(_PASSING_TEST)
-    seen: set[str] = set()  # a repeated error or file name tells nothing new, while summaries add up
-    dull: set[str] = set()
-    for number, original in enumerate(lines):
-        if original in dull:
+    """Yield the rank and index of each line that could bear on a verdict."""
+    whole = "\n".join(lines).lower()
+    summary_words = [word for word in _SUMMARY_WORDS if word in whole]
+    failure_words = [word for word in _FAILURE_WORDS if word in whole]
+    # A repeated failure or file name tells nothing new, while summaries add up.
+    seen: set[str] = set()
+    files: set[str] = set()
+    for number, line in enumerate(whole.split("\n")):
+        if line in seen:
             continue
-        line = original.lower()
-        passes = passing_test.search(line)
-        if not passes and summary.search(line):
-            yield 0, number
-            continue
-        if not passes and failure.search(line):
-            yield 1, number
-        elif not passes and heading.match(line):
-            yield 2, number
-            continue
-        elif ("test" in line or "spec" in line) and (file := test_file.search(line)) and file[0] not in seen:
-            seen.add(file[0])
-            yield 2, number
-        dull.add(original)
+        kind = _kind_of_line(line, summary_words, failure_words)
+        if kind in ("failure", None):
+            seen.add(line)
+        if kind in _RANKS:
+            yield _RANKS[kind], number
+        elif (file := _test_file(line)) and file not in files:
+            files.add(file)
+            yield _RANKS["heading"], number
+
+
+def _kind_of_line(line: str, summary_words: list[str], failure_words: list[str]) -> str | None:
+    start = compiled(_LINE_START).match(line)
+    kind = start.lastgroup if start else None
+    if kind == "passing" or line.endswith("... ok") or ("::" in line and compiled(r"::\S++ passed").search(line)):
+        return None
+    if kind == "summary" or (any(map(line.__contains__, summary_words)) and compiled(_SUMMARY).search(line)):
+        return "summary"
+    if any(map(line.__contains__, failure_words)) or compiled(_PLACE_IN_A_FILE).search(line):
+        return "failure"
+    return kind
+
+
+def _test_file(line: str) -> str | None:
+    found = compiled(_TEST_FILE).search(line) if "test" in line or "spec" in line else None
+    return found[0] if found else None
 
 
 def bounded_arguments(arguments: Record) -> Record:

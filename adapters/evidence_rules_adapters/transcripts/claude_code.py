@@ -9,14 +9,13 @@ from evidence_rules.events import Delegate, Invoke, Shell
 from . import outcomes
 from .calls import Background, Pending, State
 from .claude_files import subagent_records, whole_output, workflow_records
-from .outcomes import Outcome
 from .recorder import Recorder
-from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, first, seconds, string, text_of
+from .values import QUIET_BLOCKS, Record, as_record, between, blocks_of, first, seconds, string, text_of, word_after
 
 _BOOKKEEPING = frozenset(
-    """system summary file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title
-    custom-title agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used
-    api-request api-request-shape api-request-blob api-request-route relocated atis-latch cost-state""".split()  # noqa: SIM905
+    """system summary file-history-snapshot file-history-delta last-prompt permission-mode mode ai-title custom-title
+    agent-name agent-color agent-setting bridge-session pr-link tag worktree-state call-started tools-used api-request
+    api-request-shape api-request-blob api-request-route relocated atis-latch cost-state""".split()  # noqa: SIM905
 )
 _NOISE = (
     *('{"type":"hook_progress"', '{"type":"bash_progress"', '{"type":"mcp_progress"', '{"type":"hook_success"'),
@@ -24,8 +23,6 @@ _NOISE = (
 )
 _UNNUMBERED = ("0.", "1.", "2.0.")  # versions that may give a failed command no exit status
 _SHELLS = ("Bash", "PowerShell", "Monitor")
-_PLACEHOLDERS = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
-_LAUNCHES = ("Command running in background", "Command was manually backgrounded", "Command did not complete within")
 _MOVES = {"EnterWorktree": "worktreePath", "ExitWorktree": "restoredCwd"}
 _ENDINGS: dict[str, State] = {
     "completed": "finished",
@@ -129,8 +126,7 @@ class Reader:
         return parent
 
     def conversation(self, record: Record, parent: str | None) -> None:
-        out, message = self.out, record["message"]
-        content = message["content"]
+        out, content = self.out, record["message"]["content"]
         if parent is not None:
             if record["type"] == "assistant":  # its prompt alone does not show that its work is recorded
                 self.child_calls.setdefault(parent, 0)
@@ -139,9 +135,8 @@ class Reader:
                 return
             self.seen.add(uuid)
         out.cwd = record.get("cwd") or out.cwd
-        speaking = record["type"] == "assistant"
         answered = False
-        for block in content if isinstance(content, list) else blocks_of(content):
+        for block in blocks_of(content):
             kind = block["type"]
             if kind == "tool_use":
                 self.tool_use(block, parent)
@@ -149,16 +144,25 @@ class Reader:
                 self.tool_result(block, record.get("toolUseResult") or record.get("tool_use_result"))
                 answered = True
             elif kind == "text":
-                notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
-                if speaking and parent is None and not notice and not self.handed_back:
-                    out.model = message.get("model")
-                    out.say(block["text"], reply=message.get("id") or out.line)
+                if record["type"] == "assistant" and parent is None:
+                    self.say(block["text"], record)
             elif kind not in QUIET_BLOCKS:
                 out.unknown(f"block/{kind}", block)
-        if not speaking and parent is None and ((text := text_of(content)) or not answered):
-            self.prompt(text, record, not answered)
-        elif not speaking and isinstance(content, str) and content.startswith("<task-notification>"):
-            self.notification(content)  # to a subagent, of its own background work
+        if record["type"] != "assistant":
+            self.heard(text_of(content), record, parent, answered)
+
+    def say(self, text: str, record: Record) -> None:
+        message = record["message"]
+        is_notice = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
+        if not is_notice and not self.handed_back:
+            self.out.model = message.get("model")
+            self.out.say(text, reply=message.get("id") or self.out.line)
+
+    def heard(self, text: str, record: Record, parent: str | None, with_results: bool) -> None:
+        if parent is None and (text or not with_results):
+            self.prompt(text, record, not with_results)
+        elif text.startswith("<task-notification>"):
+            self.notification(text)  # to a subagent, of its own background work
 
     def prompt(self, text: str, record: Record, typed: bool) -> None:
         out, self.handed_back = self.out, False
@@ -217,14 +221,12 @@ class Reader:
 
     def follow_up(self, call: object, arguments: Record, parent: str | None) -> bool:
         """Record a message to a subagent as a further task for it. Return False if it is for nobody of that name."""
-        out, name, message = (
-            self.out,
-            str(first(arguments, ("to", "recipient"))),
-            first(arguments, ("message", "content")),
-        )
+        out, name = self.out, str(first(arguments, ("to", "recipient")))
+        message = first(arguments, ("message", "content"))
         agent = self.agent_named.get(name, name)
         earlier = out.tasks.get(agent)
-        is_protocol = not isinstance(message, str) or arguments.get("type", "message") != "message"  # as to shut down
+        # A request to shut down, or the approval of a plan, is no task.
+        is_protocol = not isinstance(message, str) or arguments.get("type", "message") != "message"
         if earlier is None or not isinstance(earlier.action, Delegate) or is_protocol:
             return False
         if earlier.running:
@@ -254,7 +256,7 @@ class Reader:
         elif out.polls.get(call) == "poll":
             self.polled(pending, text)
         elif isinstance(pending.action, Shell) and call not in out.polls:
-            outcome = whole_output(out.path, _shell_success(text, details), details)
+            outcome = whole_output(out.path, outcomes.claude_success(text, details), details)
             self.output_paths[pending.id] = outcome.get("output_path") or ""
             out.result(call, **outcome)
         elif isinstance(pending.action, Delegate) and call not in out.polls:
@@ -281,12 +283,12 @@ class Reader:
         parent = pending.id or ""
         if parent in self.agents:  # a repeated record
             return
-        agent = details.get("agentId") or _word_after("agentId: ", text)
+        agent = details.get("agentId") or word_after("agentId: ", text)
         if agent:
             self.agents[parent] = self.agent_named[self.names.get(parent, "")] = str(agent)
         status = details.get("status") or ("async_launched" if text.startswith("Async agent launched") else "completed")
         if status != "completed":
-            task = agent or details.get("name") or details.get("taskId") or _word_after("name: ", text)
+            task = agent or details.get("name") or details.get("taskId") or word_after("name: ", text)
             self.out.result(call, state="running", task=task)
             if agent:
                 self.background.follow(parent, subagent_records(self.out.path, str(agent)))
@@ -319,26 +321,6 @@ class Reader:
             self.conversation(record, parent)
 
 
-def _shell_success(text: str, details: Record) -> Outcome:
-    """A command that is not flagged as an error, which is not always one that exited zero."""
-    task = details.get("backgroundTaskId") or details.get("taskId")
-    if task or text.startswith((*_LAUNCHES, "Monitor started")):
-        path = text.partition("written to: ")[2].partition(".output")[0]
-        return {
-            "output": details.get("stdout") or "",
-            "state": "running",
-            "task": task or _word_after("ID: ", text),
-            "output_path": path + ".output" if path else None,
-        }
-    output = "" if text in _PLACEHOLDERS else text
-    if "Shell cwd was reset to " in output[-500:]:
-        output = output.rpartition("Shell cwd was reset to ")[0].rstrip("\n")
-    if details.get("interrupted"):
-        return {"output": output, "state": "interrupted"}
-    excused = details.get("returnCodeInterpretation") or details.get("exitMeaning")
-    return {"output": output, "exit_status": 1 if excused else 0}
-
-
 def _sentences(value: object, key: str = "") -> list[str]:
     """Return a structured answer as prose, with each value after its key. A true flag is the key alone."""
     name = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", key).capitalize()
@@ -355,7 +337,3 @@ def _sentences(value: object, key: str = "") -> list[str]:
 
 def _identity(notice: str) -> int:
     return hash(notice.partition("</task-notification>")[0].strip())
-
-
-def _word_after(label: str, text: str) -> str:
-    return "".join(text.rpartition(label)[2][:80].split()[:1]).rstrip(".)") if label in text else ""

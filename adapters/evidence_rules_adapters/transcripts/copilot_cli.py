@@ -26,32 +26,42 @@ class Reader:
             if parent is None:
                 out.user(data["content"], human=data.get("source") in (None, "user"))
         elif kind == "assistant.message":
-            if parent is None:
-                out.model = data.get("model") or out.model
-                out.say(data.get("content") or "")
-            for request in data.get("toolRequests") or ():
-                self.call(request["name"], request, parent)
-                self.requested.add(request["toolCallId"])
-        elif kind == "tool.user_requested" and (command := as_record(data.get("arguments")).get("command")):
-            out.calls[data["toolCallId"]] = out.calls[out.user_command(command)]
-            self.requested.add(data["toolCallId"])
+            self.message(data, parent)
         elif kind in ("tool.execution_start", "tool.user_requested"):
-            if data["toolCallId"] not in self.requested:
-                self.call(data["toolName"], data, parent)
-                self.requested.add(data["toolCallId"])
+            self.started(data, parent, by_user=kind == "tool.user_requested")
         elif kind == "tool.execution_complete":
             self.result(data["toolCallId"], data)
         elif kind == "subagent.started":
             self.parents[agent] = data["toolCallId"]
         elif kind in ("subagent.completed", "subagent.failed"):
-            if data.get("totalToolCalls") == 0:
-                out.no_calls(string(data["toolCallId"]))
-            if data["toolCallId"] in self.background and out.calls[data["toolCallId"]].running:
-                out.result(data["toolCallId"])
+            self.subagent_ended(data)
         elif kind == "system.notification":
             self.notification(data)
         elif kind not in _QUIET and kind.partition(".")[0] not in _QUIET_FAMILIES:
             out.unknown(kind, record)
+
+    def message(self, data: Record, parent: str | None) -> None:
+        if parent is None:
+            self.out.model = data.get("model") or self.out.model
+            self.out.say(data.get("content") or "")
+        for request in data.get("toolRequests") or ():
+            self.call(request["name"], request, parent)
+            self.requested.add(request["toolCallId"])
+
+    def started(self, data: Record, parent: str | None, *, by_user: bool) -> None:
+        call, command = data["toolCallId"], as_record(data.get("arguments")).get("command")
+        if by_user and command:
+            self.out.calls[call] = self.out.calls[self.out.user_command(command)]
+        elif call not in self.requested:
+            self.call(data["toolName"], data, parent)
+        self.requested.add(call)
+
+    def subagent_ended(self, data: Record) -> None:
+        call = data["toolCallId"]
+        if data.get("totalToolCalls") == 0:
+            self.out.no_calls(string(call))
+        if call in self.background and self.out.calls[call].running:
+            self.out.result(call)
 
     def call(self, name: str, request: Record, parent: str | None) -> None:
         call, arguments = request["toolCallId"], request.get("arguments")

@@ -9,7 +9,7 @@ from typing import TypedDict
 from evidence_rules.patterns import compiled
 
 from .calls import State
-from .values import as_record, integer
+from .values import Record, as_record, integer, word_after
 
 _EDGE = 2_000
 
@@ -57,6 +57,32 @@ _CLAUDE_REFUSALS = (
     *("User rejected", "[Request interrupted by user for tool use]"),
 )
 _CLAUDE_BLOCKS = ("requires approval", "require approval", "was blocked", "operation blocked by hook")
+_CLAUDE_SILENCE = ("(Bash completed with no output)", "(PowerShell completed with no output)", "(No content)")
+_CLAUDE_LAUNCHES = (
+    "Command running in background",
+    "Command was manually backgrounded",
+    "Command did not complete within",
+)
+
+
+def claude_success(text: str, details: Record) -> Outcome:
+    """Return the outcome of a command that Claude Code does not flag as an error. Not all such exited zero."""
+    task = details.get("backgroundTaskId") or details.get("taskId")
+    if task or text.startswith((*_CLAUDE_LAUNCHES, "Monitor started")):
+        path = text.partition("written to: ")[2].partition(".output")[0]
+        return {
+            "output": details.get("stdout") or "",
+            "state": "running",
+            "task": task or word_after("ID: ", text),
+            "output_path": path + ".output" if path else None,
+        }
+    output = "" if text in _CLAUDE_SILENCE else text
+    if "Shell cwd was reset to " in output[-500:]:
+        output = output.rpartition("Shell cwd was reset to ")[0].rstrip("\n")
+    if details.get("interrupted"):
+        return {"output": output, "state": "interrupted"}
+    excused = details.get("returnCodeInterpretation") or details.get("exitMeaning")
+    return {"output": output, "exit_status": 1 if excused else 0}
 
 
 def claude_error(text: str, *, numbered: bool = False) -> Outcome:

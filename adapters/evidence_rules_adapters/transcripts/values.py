@@ -76,6 +76,10 @@ def between(text: str, tag: str) -> str | None:
     return rest.partition(f"</{tag}>")[0] if found else None
 
 
+def word_after(label: str, text: str) -> str:
+    return "".join(text.rpartition(label)[2][:80].split()[:1]).rstrip(".)") if label in text else ""
+
+
 def seconds(timestamp: object) -> float | None:
     """Return seconds since 1970, from ISO 8601 text (UTC unless it says), seconds or milliseconds."""
     if isinstance(timestamp, str):
