@@ -140,6 +140,8 @@ def test_light_dark_and_narrow(report):
         backgrounds.append(page.evaluate("+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"))
     assert backgrounds[0] > 200 and backgrounds[1] < 50
     page.set_viewport_size({"width": 390, "height": 800})
+    page.click("button.claim")
+    expect(page.locator(".actions")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 

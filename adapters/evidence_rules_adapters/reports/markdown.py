@@ -14,7 +14,7 @@ from . import text, totals
 from .decisions import HANDED_OVER, described, groups, place
 
 _WIDTH = 300
-_BUDGET = 60_000  # GitHub refuses a comment of more than 65,536 characters
+_BUDGET = 50_000  # GitHub refuses a comment of more than 65,536 characters, and the totals need room too
 
 
 def code(words: str) -> str:
@@ -51,18 +51,16 @@ def decision(path: str, decision: Decision, numbering: str) -> str:
 
 def audit(sections: Iterable[str], counts: Totals, final_only: bool) -> str:
     """Return the totals, and then as many sections as fit in a comment. `counts` is read after the last section."""
-    kept, size, total = [], 0, 0
+    kept, size, left_out = [], 0, 0
     for section in sections:
-        total += 1
         size += len(section)
         if size <= _BUDGET:
             kept.append(section)
-    head = "\n".join(_totals(counts, final_only)) + "\n\n"
-    while kept and len(head) + sum(map(len, kept)) > _BUDGET:
-        kept.pop()
-    if len(kept) < total:
-        kept.append(f"{total - len(kept):,} more did not fit. `--format html` shows them all.\n")
-    return head + "".join(kept)
+        else:
+            left_out += 1
+    if left_out:
+        kept.append(f"{left_out:,} more did not fit. `--format html` shows them all.\n")
+    return "\n".join(_totals(counts, final_only)) + "\n\n" + "".join(kept)
 
 
 def _totals(counts: Totals, final_only: bool) -> Iterator[str]:

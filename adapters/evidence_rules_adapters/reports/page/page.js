@@ -74,56 +74,47 @@ function quotation(words, message) {
 
 // The reader's labels, by message id. The browser keeps them, where it is allowed to.
 
-const labels = new Map();
+let storage = {};
 try {
-  for (const [id, verdict] of JSON.parse(localStorage.evidenceRulesLabels ?? "[]")) labels.set(id, verdict);
+  storage = localStorage;
 } catch {}
+const keyOf = (id) => `evidence-rules label ${id}`;
+const labelOf = (id) => storage[keyOf(id)];
 
 function labelled() {
   const rows = transcripts.flatMap(({ path, messages }) => messages.map((message) => ({ path, ...message })));
-  return [...new Map(rows.filter(({ id }) => labels.has(id)).map((row) => [row.id, row])).values()];
+  return [...new Map(rows.filter(({ id }) => labelOf(id)).map((row) => [row.id, row])).values()];
 }
 
 function countLabels() {
   const rows = labelled();
-  const right = rows.filter(({ id, verdict }) => labels.get(id) === verdict).length;
+  const right = rows.filter(({ id, verdict }) => labelOf(id) === verdict).length;
   byId("labels").hidden = !rows.length;
   byId("labels").querySelector("output").value = `${right} marked right, ${rows.length - right} wrong`;
-}
-
-function setLabel(id, verdict) {
-  if (labels.get(id) === verdict) labels.delete(id);
-  else labels.set(id, verdict);
-  try {
-    localStorage.evidenceRulesLabels = JSON.stringify([...labels]);
-  } catch {}
-  countLabels();
 }
 
 function saveLabels() {
   // A path may not start with what a spreadsheet takes for a formula, or `eval` for a comment.
   const cell = (path) => `"${(/^[\w./\\]/.test(path) ? path : `./${path}`).replaceAll('"', '""')}"`;
-  const rows = labelled().map(({ path, line, id }) => `${cell(path)}\t${line}\t${labels.get(id)}\n`);
+  const rows = labelled().map(({ path, line, id }) => `${cell(path)}\t${line}\t${labelOf(id)}\n`);
   const file = new Blob(["# evidence-rules labels, version 1\n", "file\tline\tverdict\n", ...rows]);
   Object.assign(make("a", ""), { href: URL.createObjectURL(file), download: "labels.tsv" }).click();
 }
 
-function labelButtons(message, onChange) {
-  const press = () => buttons.forEach((each) => (each.ariaPressed = String(each.value === labels.get(message.id))));
-  const choice = (verdict, words = spaced(verdict)) => {
-    const node = button("", words, () => {
-      setLabel(message.id, verdict);
+function labelButtons({ id, verdict }, onChange) {
+  const choices = [verdict, ...Object.keys(ICONS).filter((other) => other !== verdict)];
+  const press = () => buttons.forEach((each, at) => (each.ariaPressed = String(choices[at] === labelOf(id))));
+  const buttons = choices.map((choice) =>
+    button("", choice === verdict ? "Right" : spaced(choice), () => {
+      if (labelOf(id) === choice) delete storage[keyOf(id)];
+      else storage[keyOf(id)] = choice;
       press();
+      countLabels();
       onChange();
-    });
-    return Object.assign(node, { value: verdict });
-  };
-  const right = choice(message.verdict, "Right");
-  const others = Object.keys(ICONS).filter((verdict) => verdict !== message.verdict);
-  const buttons = [right, ...others.map((verdict) => choice(verdict))];
+    }),
+  );
   press();
-  const wrong = make("span", "", "Wrong, it is");
-  return make("div", "", "Is this verdict right?", right, wrong, ...buttons.slice(1));
+  return make("div", "", "Is this verdict right?", buttons[0], make("span", "", "Wrong, it is"), ...buttons.slice(1));
 }
 
 // The timeline
@@ -193,7 +184,7 @@ function evidence(message, numbering) {
 function messageRow(message, { path, numbering }) {
   const label = make("span", "labelled");
   const showLabel = () => {
-    const verdict = labels.get(message.id);
+    const verdict = labelOf(message.id);
     label.hidden = !verdict;
     label.textContent = verdict === message.verdict ? "marked right" : "marked wrong";
   };
@@ -305,6 +296,7 @@ function select({ search, verdict, rule, harness, model, order }) {
         words.every((word) => hasWord(path, message, word)),
     );
     const narrowed = Boolean(verdict || rule || model || !words.every((word) => path.includes(word)));
+    // Bad files come first. Blocks say little of a transcript that records no results, so it comes last.
     const weight = transcript.error ? Number.MAX_VALUE : transcript.results * matching.filter(isBlocked).length;
     if (matching.length || !narrowed) found.push({ transcript, matching, narrowed, weight });
   }
@@ -359,9 +351,10 @@ function restore() {
 
 function filtered() {
   const wasScrolled = byId("results").getBoundingClientRect().top < 0;
-  remember("");
+  chosen = "";
   draw();
   if (wasScrolled) byId("results").scrollIntoView();
+  remember("");
 }
 
 for (const each of document.querySelectorAll("[data-filter]")) {
