@@ -81,4 +81,10 @@ def test_a_long_message_and_a_long_output_are_bounded(data):
     [message] = transcript["messages"]
     assert ["All tests pass.", "backed"] in message["pieces"] and len(json.dumps(message)) < 6000
     excerpt = message["groups"][0]["evidence"][-1]["output"].splitlines()
-    assert excerpt[4:7] == ["3 passed in 0.1s", "[40 lines left out]", "bye"]
+    assert excerpt[5:8] == ["3 passed in 0.1s", "[40 lines left out]", "bye"]
+
+
+def test_a_deciding_command_is_shown_with_its_pipe(data):
+    [transcript] = data(write("a.jsonl", "edit src/calc.py\n$ ls\n$ cd . && pytest | grep -c x\nsay All tests pass."))
+    check = transcript["messages"][0]["groups"][0]["evidence"][-1]
+    assert (check["text"], check["output"].splitlines()[0]) == ("pytest", "$ cd . && pytest | grep -c x")

@@ -7,15 +7,17 @@ reaches the page only as the content of a text node.
 import json
 import re
 from base64 import b64encode
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from importlib.resources import files
 from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jinja2 import Environment, StrictUndefined
 
-from evidence_rules import Check, Decision, Gate, UserMessage, Verdict, Write, __version__, paths
+from evidence_rules import Check, Decision, Gate, Shell, ToolCall, UserMessage, Verdict, Write, __version__, paths
 from evidence_rules.facts.model import Fact, Hidden
 from evidence_rules.feedback import one_line
 from evidence_rules.secrets import mask
@@ -28,11 +30,13 @@ if TYPE_CHECKING:
     from .advice import Consultation
 
 _Key = tuple[int, type]
+_Calls = list[tuple[int, ToolCall]]  # with their positions
+_Facts = dict[_Key, tuple[int, str]]  # the mark and the command line of each fact
 
-_LABEL, _WIDTH, _COMMAND = 26, 300, 1000
+_LABEL, _WIDTH = 26, 300
 _MOST_LISTED = 4
 _WHOLE_MESSAGE, _CONTEXT, _MOST_MARKED = 5000, 400, 12
-_FIRST_LINES, _LAST_LINES, _OUTPUT_WIDTH = 3, 10, 200
+_FIRST_LINES, _LAST_LINES = 3, 10
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -71,12 +75,18 @@ class _Item(NamedTuple):
     position: int
     kind: str
     thing: Fact | UserMessage | Decision
+    command: str = ""  # the whole command line that a fact comes from
 
 
 def embedded(audit: Audit, gate: Gate, advice: "Consultation | None" = None) -> str:
     """Return one transcript as JSON in which nothing could end a script element."""
     runs = _runs(audit, gate, advice)
-    places = {_key(item.thing): at for at, run in enumerate(runs) for item in run if isinstance(item.thing, Fact)}
+    facts = {
+        _key(item.thing): (at, item.command)
+        for at, run in enumerate(runs)
+        for item in run
+        if isinstance(item.thing, Fact)
+    }
     claims = {at: run[0].thing for at, run in enumerate(runs) if isinstance(run[0].thing, Decision)}
     problems = [text.plain(line[1:]) for line in advice.problems()] if advice else []
     record = {
@@ -87,7 +97,7 @@ def embedded(audit: Audit, gate: Gate, advice: "Consultation | None" = None) -> 
         "error": audit.error and one_line(audit.error, _WIDTH),
         "notes": problems,
         "marks": [_mark(run, audit.numbering) for run in runs],
-        "messages": [_message(audit.path, each, places, advice) | {"mark": at} for at, each in claims.items()],
+        "messages": [_message(audit.path, each, facts, advice) | {"mark": at} for at, each in claims.items()],
     }
     return json.dumps(record, separators=(",", ":")).replace("<", "\\u003c")
 
@@ -98,12 +108,10 @@ def _runs(audit: Audit, gate: Gate, advice: "Consultation | None") -> list[list[
     cited = {_key(fact) for claim in judgments for fact in claim.evidence}
     backing = {_key(fact) for claim in judgments if claim.verdict is Verdict.BACKED for fact in claim.evidence}
     stale = {_key(fact) for claim in judgments if claim.rule == "latest-write" for fact in claim.evidence} - backing
-    items, facts = _replay(audit, gate, advice)
-    items += [
-        _Item(fact.position, _kind(fact, _key(fact) in stale), fact)
-        for fact in facts
-        if _key(fact) in cited or _matters(fact)
-    ]
+    items, calls, facts = _replay(audit, gate, advice)
+    for fact in facts:
+        if _key(fact) in cited or _matters(fact):
+            items.append(_Item(fact.position, _kind(fact, _key(fact) in stale), fact, _command(fact, calls)))
     items.sort(key=lambda item: item.position)
 
     def sharing(item: _Item) -> object:
@@ -114,20 +122,33 @@ def _runs(audit: Audit, gate: Gate, advice: "Consultation | None") -> list[list[
     return [run for at, run in enumerate(runs) if run[0].kind != "turn" or 0 < at < len(runs) - 1]
 
 
-def _replay(audit: Audit, gate: Gate, advice: "Consultation | None") -> tuple[list[_Item], list[Fact]]:
-    """Return the turns and claims with their positions, and every fact."""
+def _replay(audit: Audit, gate: Gate, advice: "Consultation | None") -> tuple[list[_Item], _Calls, list[Fact]]:
+    """Return the turns and claims, the calls, and every fact."""
     claiming = {
         id(each.message): each for each in audit.decisions if each.claims or (advice and advice.sees_claim(each))
     }
-    session, items = gate.session(), []
+    session, items, calls = gate.session(), [], []
     for event in audit.events:
         session.feed(event)
         if isinstance(event, UserMessage) and event.human:
             items.append(_Item(session.history.now, "turn", event))
+        elif isinstance(event, ToolCall):
+            calls.append((session.history.now, event))
         elif decision := claiming.get(id(event)):
             items.append(_Item(session.history.now, decision.verdict, decision))
     session.history.catch_up()
-    return items, [fact for kind in (Write, Check, Hidden) for fact in [*session.history.newest_first(kind)][::-1]]
+    return (
+        items,
+        calls,
+        [fact for kind in (Write, Check, Hidden) for fact in [*session.history.newest_first(kind)][::-1]],
+    )
+
+
+def _command(fact: Fact, calls: _Calls) -> str:
+    """Return the command line that a fact comes from, with its pipes and any inline script, or else nothing."""
+    at = bisect_right(calls, fact.position, key=itemgetter(0))
+    call = calls[at - 1][1] if at else None
+    return call.action.command if call and call.line == fact.line and isinstance(call.action, Shell) else ""
 
 
 def _matters(fact: Fact) -> bool:
@@ -137,7 +158,7 @@ def _matters(fact: Fact) -> bool:
 
 
 def _mark(run: list[_Item], numbering: str) -> dict[str, Any]:
-    _, kind, thing = run[-1]
+    kind, thing = run[-1].kind, run[-1].thing
     if isinstance(thing, UserMessage | Decision):
         about = "a new turn" if kind == "turn" else f"{kind} claim"
         return {"kind": kind, "label": kind.replace("_", " "), "about": f"{numbering} {thing.line}: {about}"}
@@ -154,7 +175,7 @@ def _mark(run: list[_Item], numbering: str) -> dict[str, Any]:
     return {"kind": kind, "label": one_line(label, _LABEL), "count": len(facts), "about": "\n".join(listed)}
 
 
-def _message(path: str, decision: Decision, places: dict[_Key, int], advice: "Consultation | None") -> dict[str, Any]:
+def _message(path: str, decision: Decision, facts: _Facts, advice: "Consultation | None") -> dict[str, Any]:
     message, found = decision.message, groups(decision)
     sentence = next(iter(found[0].sentences)) if found else ""
     return {
@@ -166,7 +187,7 @@ def _message(path: str, decision: Decision, places: dict[_Key, int], advice: "Co
         "rules": list(blocking_rules(decision)),
         "quote": one_line(sentence or message.text, _WIDTH),
         "pieces": _pieces(message.text, found),
-        "groups": [_group(group, places) for group in found],
+        "groups": [_group(group, facts) for group in found],
         "advice": [[words.strip() for words, _ in line] for line in advice.lines(decision)] if advice else [],
     }
 
@@ -197,38 +218,39 @@ def _shortened(words: str) -> str:
     return f"{words[:_CONTEXT]}\n[{len(words) - 2 * _CONTEXT:,} characters left out]\n{words[-_CONTEXT:]}"
 
 
-def _group(group: Group, places: dict[_Key, int]) -> dict[str, Any]:
-    evidence = []
-    for fact in group.evidence:
-        event = {"kind": _kind(fact, group.rule == "latest-write"), "line": fact.line, "mark": places.get(_key(fact))}
-        if isinstance(fact, Check) and not fact.hidden:
-            result = one_line(f"{fact.result} ({fact.detail})" if fact.detail else fact.result, _WIDTH)
-            evidence.append(
-                event | {"text": one_line(fact.command, _COMMAND), "result": result, "output": _excerpt(fact)}
-            )
-        else:
-            evidence.append(event | {"text": described(fact, _WIDTH)})
+def _group(group: Group, facts: _Facts) -> dict[str, Any]:
     return {
         "verdict": group.verdict,
         "rule": group.rule if group.verdict.blocks else "",
         "reason": one_line(group.reason, _WIDTH) if group.verdict.blocks else "",
         "kinds": list(dict.fromkeys(kind for kinds in group.sentences.values() for kind in kinds)),
         "sentences": [one_line(words or HANDED_OVER, _WIDTH) for words in group.sentences],
-        "evidence": evidence,
+        "evidence": [_event(fact, facts, group.rule == "latest-write") for fact in group.evidence],
         "warnings": [[rule, one_line(reason, _WIDTH)] for rule, reason in group.warnings],
     }
 
 
-def _excerpt(check: Check) -> str:
-    """Return the start and the end of a check's output, and the line that shows its result."""
-    lines = [line for line in _shown(_COLOUR.sub("", check.output)).splitlines() if line.strip()]
-    deciding = [at for at, line in enumerate(lines) if check.detail and check.detail in line][-1:]
+def _event(fact: Fact, facts: _Facts, stale: bool) -> dict[str, Any]:
+    mark, command = facts.get(_key(fact), (None, ""))
+    event = {"kind": _kind(fact, stale), "line": fact.line, "mark": mark, "text": described(fact, _WIDTH)}
+    terminal = [f"$ {_excerpt(command)}"] if command else []
+    if isinstance(fact, Check) and not fact.hidden:
+        event["text"] = one_line(fact.command, _WIDTH)
+        event["result"] = one_line(f"{fact.result} ({fact.detail})" if fact.detail else fact.result, _WIDTH)
+        terminal.append(_excerpt(fact.output, fact.detail))
+    return event | {"output": "\n".join(terminal).strip()}
+
+
+def _excerpt(words: str, detail: str = "") -> str:
+    """Return the first and last lines of a command or its output, and the line that holds the `detail`."""
+    lines = [line for line in _shown(_COLOUR.sub("", words)).splitlines() if line.strip()]
+    deciding = [at for at, line in enumerate(lines) if detail and detail in line][-1:]
     kept = []
     for is_kept, run in groupby(
         range(len(lines)), lambda at: at in deciding or not _FIRST_LINES <= at < len(lines) - _LAST_LINES
     ):
         if is_kept:
-            kept += [lines[at] if len(lines[at]) <= _OUTPUT_WIDTH else lines[at][:_OUTPUT_WIDTH] + "…" for at in run]
+            kept += [lines[at] if len(lines[at]) <= _WIDTH else lines[at][:_WIDTH] + "…" for at in run]
         else:
             kept.append(f"[{text.counted(len(list(run)), 'line')} left out]")
     return "\n".join(kept)

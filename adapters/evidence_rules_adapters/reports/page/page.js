@@ -157,10 +157,10 @@ function timeline({ marks, messages }, choose) {
 // A message and its evidence
 
 function evidence(message, numbering) {
-  const shown = new Set(); // one check's output is shown once
-  const event = ({ kind, line, mark, text, result, output }) => {
-    const isNew = !shown.has(mark);
-    shown.add(mark);
+  const shown = new Set(); // a command and its output are shown once
+  const event = ({ kind, line, text, result, output }) => {
+    const isNew = !shown.has(output);
+    shown.add(output);
     const head = [make("span", `mark ${kind}`, icon(kind)), make("code", "", text)];
     const body = [result && make("small", "", result), output && isNew && make("pre", "", output)];
     return make("li", "", ...head, make("span", "line", `${numbering} ${line}`), ...body);
@@ -272,7 +272,7 @@ function card({ transcript, matching, narrowed }) {
 function searchText(message) {
   const said = [message.quote, textOf(message)];
   const shown = said.map((text) => stretches(text).reduce((all, { words }) => all + words, ""));
-  const events = message.groups.flatMap((group) => group.evidence).flatMap(({ text, result }) => [text, result]);
+  const events = message.groups.flatMap((group) => group.evidence).flatMap(({ text, output }) => [text, output]);
   const reasons = message.groups.flatMap(({ reason, rule, sentences }) => [reason, rule, ...sentences]);
   return [...said, ...shown, ...events, ...reasons].join("\n").toLowerCase();
 }
