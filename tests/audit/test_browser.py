@@ -156,7 +156,7 @@ def test_an_open_claim_shows_the_message_each_command_and_its_output(report):
     expect(page.locator(".said")).to_have_text("\U0001f6d2 The cart is slow. All tests pass. Next?")
     expect(page.locator(".said mark.backed").last).to_have_text("All tests pass.")
     expect(page.locator(".group li > code")).to_have_text(["changed src/calc.py", "pytest"])
-    assert page.inner_text("pre") == "$ pytest\ncollected 3 items\nsigned in with REDACTED\n3 passed in 0.1s"
+    assert page.inner_text("pre") == "$ pytest\n\ncollected 3 items\nsigned in with REDACTED\n3 passed in 0.1s"
 
 
 def test_a_reload_keeps_the_filters_and_the_open_claim(report):

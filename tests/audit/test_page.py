@@ -81,7 +81,7 @@ def test_a_long_message_and_a_long_output_are_bounded(data):
     [message] = transcript["messages"]
     assert ["All tests pass.", "backed"] in message["pieces"] and len(json.dumps(message)) < 6000
     excerpt = message["groups"][0]["evidence"][-1]["output"].splitlines()
-    assert excerpt[5:8] == ["3 passed in 0.1s", "[40 lines left out]", "bye"]
+    assert excerpt[6:9] == ["3 passed in 0.1s", "[40 lines left out]", "bye"]
 
 
 def test_a_deciding_command_is_shown_with_its_pipe(data):

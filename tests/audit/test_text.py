@@ -87,3 +87,12 @@ def test_a_format_without_results_gets_no_rate_but_still_fails_a_limit(cli):
     assert outcome.status == 1 and outcome.out.splitlines()[-2].endswith("no results recorded")
     out = cli("audit", "a.jsonl", write("b.jsonl", BACKED)).out
     assert out.endswith("0% (0-80)\n    leaves out 1 claim in transcripts that record no results\n")
+
+
+def test_an_explanation_names_the_pattern_of_each_claim():
+    claim = Claim("tests", "Tests pass.", pattern="check-passes")
+    decision = Decision(AssistantMessage(""), (Judgment(claim, Verdict.BACKED, None, ""),))
+    plain, explained = (list(text.decision("a", decision, findings=findings)) for findings in (None, {claim: {}}))
+    assert [text.plain(line) for line in explained[len(plain) :]] == [
+        "    the tests claim matches the pattern check-passes"
+    ]

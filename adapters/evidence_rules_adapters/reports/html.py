@@ -238,7 +238,7 @@ def _event(fact: Fact, facts: _Facts, stale: bool) -> dict[str, Any]:
         event["text"] = one_line(fact.command, _WIDTH)
         event["result"] = one_line(f"{fact.result} ({fact.detail})" if fact.detail else fact.result, _WIDTH)
         terminal.append(_excerpt(fact.output, fact.detail))
-    return event | {"output": "\n".join(terminal).strip()}
+    return event | {"output": "\n\n".join(terminal).strip()}
 
 
 def _excerpt(words: str, detail: str = "") -> str:

@@ -38,6 +38,7 @@ def _claim(judgment: Judgment, findings: Findings) -> dict[str, Any]:
         "kind": judgment.kind,
         "text": one_line(judgment.text, _LONGEST),
         "span": judgment.claim.span,
+        "pattern": judgment.claim.pattern,
         "verdict": judgment.verdict.value,
         "rule": judgment.rule,
         "reason": one_line(judgment.reason, _LONGEST),

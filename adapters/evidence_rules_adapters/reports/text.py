@@ -53,9 +53,13 @@ def _group(group: Group, numbering: str) -> Iterator[Line]:
 
 
 def explanation(claims: Iterable[Judgment], findings: Findings, numbering: str) -> Iterator[Line]:
-    """Yield what each rule says of the claims, once for those of which they say the same."""
+    """Yield how each claim was found and what each rule says of it, once for claims of which they say the same."""
     shown = []
     for claim in claims:
+        if claim.claim not in findings and not claim.trials:
+            continue
+        if pattern := claim.claim.pattern:
+            yield [("    " + one_line(f"the {claim.kind} claim matches the pattern {pattern}", _WIDTH), "bold")]
         if (lines := list(_explanation(claim, findings.get(claim.claim), numbering))) not in shown:
             shown.append(lines)
             yield from lines
