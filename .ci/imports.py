@@ -15,7 +15,9 @@ LAYERS = [
     {"shell", "claims"},
     {"facts"},
     {"rules", "kinds"},
-    {"decision", "feedback", "candidates", "judging", "conditions"},
+    {"judgment", "conditions"},
+    {"feedback", "builtin", "counting", "judging"},
+    {"decision", "ruleset"},
     {"gate", "loop"},
     {"__init__"},
 ]

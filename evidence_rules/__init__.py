@@ -5,17 +5,19 @@ from evidence_rules.claims.model import Claim, ClaimDetector
 from evidence_rules.decision import Decision, Verdict
 from evidence_rules.errors import EvidenceRulesError
 from evidence_rules.events import AssistantMessage, Edit, Omitted, Shell, ToolCall, ToolResult, UserMessage
-from evidence_rules.facts.model import Check, Run, Write
+from evidence_rules.facts.model import Basis, Check, Hidden, Origin, Run, ToolUse, Write
+from evidence_rules.facts.selection import Selection
 from evidence_rules.facts.tools import Checker, Writer
 from evidence_rules.gate import Gate, Session
 from evidence_rules.kinds import ClaimKind
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding, Outcome
-from evidence_rules.rules.rule import Condition, Rule, condition, example, rule
-from evidence_rules.rules.ruleset import RuleSet
+from evidence_rules.rules.rule import Condition, Remedy, Rule, condition, example, rule
+from evidence_rules.ruleset import RuleSet
 
 __all__ = [
     "AssistantMessage",
+    "Basis",
     "Case",
     "Check",
     "Checker",
@@ -28,15 +30,20 @@ __all__ = [
     "EvidenceRulesError",
     "Finding",
     "Gate",
+    "Hidden",
     "Omitted",
+    "Origin",
     "Outcome",
+    "Remedy",
     "Rule",
     "RuleSet",
     "Run",
+    "Selection",
     "Session",
     "Shell",
     "ToolCall",
     "ToolResult",
+    "ToolUse",
     "UserMessage",
     "Verdict",
     "Write",

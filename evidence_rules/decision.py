@@ -1,61 +1,13 @@
-"""What the gate answers."""
-
-from enum import StrEnum
+"""What the gate answers about a message."""
 
 from attrs import frozen
 
-from evidence_rules.claims.model import Claim
 from evidence_rules.events import AssistantMessage
-from evidence_rules.facts.files import File
-from evidence_rules.facts.model import Check, Fact
+from evidence_rules.feedback import feedback
+from evidence_rules.judgment import VERDICTS, Judgment, Trial, Verdict
 from evidence_rules.records import Record
-from evidence_rules.rules.findings import Finding
 
-
-class Verdict(StrEnum):
-    """From worst to best."""
-
-    UNBACKED = "unbacked"
-    UNKNOWN = "unknown"
-    BACKED = "backed"
-    NOT_A_CLAIM = "not_a_claim"
-
-    @property
-    def blocks(self) -> bool:
-        return self in (Verdict.UNBACKED, Verdict.UNKNOWN)
-
-
-VERDICTS = tuple(Verdict)
-
-# One candidate check for one thing claimed, and each rule's finding by id.
-Trial = tuple[File | None, Check, dict[str, Finding]]
-
-
-@frozen(eq=False, repr=False, slots=False)
-class Judgment(Record):
-    """The verdict on one claim. `rule` is the one that stands in its way, if any."""
-
-    claim: Claim
-    verdict: Verdict
-    rule: str | None
-    reason: str
-    evidence: tuple[Fact, ...] = ()
-    rerun: Check | None = None  # a check from the record that would settle it if run again
-    warnings: tuple[tuple[str, Finding], ...] = ()  # from rules that do not block, by id
-    trials: tuple[Trial, ...] = ()  # filled in by `Gate.explain`
-
-    @property
-    def kind(self) -> str:
-        return self.claim.kind
-
-    @property
-    def text(self) -> str:
-        return self.claim.text
-
-    @property
-    def lines(self) -> list[int]:
-        """Where the evidence is in the source."""
-        return sorted({fact.line for fact in self.evidence})
+__all__ = ["VERDICTS", "Decision", "Judgment", "Trial", "Verdict"]
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -64,6 +16,7 @@ class Decision(Record):
 
     message: AssistantMessage
     claims: tuple[Judgment, ...] = ()
+    waiting: bool = False  # the message says that the agent's own background work is still going on
 
     @property
     def verdict(self) -> Verdict:
@@ -80,6 +33,4 @@ class Decision(Record):
     @property
     def feedback(self) -> str:
         """What to tell the agent. Empty unless it is blocked."""
-        from evidence_rules.feedback import feedback
-
-        return feedback(self) if self.blocked else ""
+        return feedback([claim for claim in self.claims if claim.verdict.blocks]) if self.blocked else ""

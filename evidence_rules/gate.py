@@ -6,21 +6,18 @@ from attrs import evolve
 
 from evidence_rules.claims import PhraseDetector
 from evidence_rules.claims.model import Claim, ClaimDetector, Reading
+from evidence_rules.counting import case_of, still_open
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.events import AssistantMessage, Event, Omitted, ToolCall, UserMessage
 from evidence_rules.facts.history import History, not_an_event
-from evidence_rules.facts.line import named_check
-from evidence_rules.facts.model import Check, Hidden
+from evidence_rules.facts.model import Hidden
 from evidence_rules.facts.toolbox import Toolbox
 from evidence_rules.facts.tools import Checker, Writer
 from evidence_rules.judging import Judge
-from evidence_rules.kinds import ANY_CHECK, BUILT_IN, ClaimKind
+from evidence_rules.kinds import ACTS, ANY_CHECK, BUILT_IN, ClaimKind
 from evidence_rules.rules.case import Case, Scene
-from evidence_rules.rules.rule import Rule
-from evidence_rules.rules.ruleset import RuleSet
-
-# The kind of check that a claim names -> the kind of claim that this makes it.
-_CLAIMED_BY_NAMING = {"test": "tests", "build": "build", "lint": "lint", "types": "types", "run": "behaviour"}
+from evidence_rules.rules.rule import Remedy, Rule
+from evidence_rules.ruleset import RuleSet
 
 
 class Gate:
@@ -52,22 +49,22 @@ class Gate:
         self._toolbox = Toolbox(self.tools)
 
     def session(self) -> "Session":
-        """A live conversation, to be fed events as they happen."""
+        """Return a live conversation, to be fed events as they happen."""
         return Session(self)
 
     def check(self, events: Iterable[Event]) -> Decision:
-        """The decision on the last assistant message."""
+        """Return the decision on the last assistant message."""
         return self._last(events, explain=False)
 
     def explain(self, events: Iterable[Event]) -> Decision:
-        """The same decision, with every candidate check against every rule in each claim's `trials`."""
+        """Return the same decision, with every candidate check against every rule in each claim's `trials`."""
         return self._last(events, explain=True)
 
-    def audit(self, events: Iterable[Event]) -> Iterator[Decision]:
-        """A decision on every assistant message, each on what preceded it."""
+    def audit(self, events: Iterable[Event], *, final_only: bool = False) -> Iterator[Decision]:
+        """Yield a decision on every assistant message, or on each turn's last, each on what preceded it."""
         session = Session(self)
         for event in events:
-            if isinstance(event, AssistantMessage):
+            if isinstance(event, AssistantMessage) and (event.final or not final_only):
                 yield session.decide(event)
             session.history.feed(event)
 
@@ -82,7 +79,7 @@ class Gate:
                 raise not_an_event(event)
         went_on = last < 0 or any(isinstance(event, ToolCall | UserMessage) for event in after)
         if went_on and after and isinstance(gap := after[-1], Omitted):
-            return _unreadable_ending(gap)
+            return session._unreadable_ending(gap)
         if last < 0:
             return Decision(AssistantMessage(""))
         message = events[last]
@@ -97,7 +94,6 @@ class Session:
         self.gate = gate
         self.history = History(gate._toolbox, gate.inert)
         self._judge = Judge(list(gate.rules), explain)
-        self._sees_hidden = "omitted-regions" in gate.rules
         self._readings: dict[tuple[str, bool, int], Reading] = {}
         self._turn = self.history.turn
 
@@ -106,18 +102,31 @@ class Session:
         for event in events:
             self.history.feed(event)
             if not isinstance(event, ToolCall):
-                self.history.catch_up(postpone=False)
+                self.history.catch_up()
 
-    def decide(self, message: str | AssistantMessage) -> Decision:
-        """Judge a message on all that was fed so far. Plain text counts as the turn's last message."""
+    def decide(self, message: str | AssistantMessage, reopen: Iterable[Claim] = ()) -> Decision:
+        """Judge a message on all that was fed so far. Plain text counts as the turn's last message.
+
+        `reopen` are claims that were blocked earlier in this turn. Each is judged again, unless it was taken back.
+        """
         if isinstance(message, str):
             message = AssistantMessage(message)
-        reading = self._read(message)
-        if not reading.claims:
-            return Decision(message)
+        reading, reopen = self._read(message), list(reopen)
+        if not (reading.claims or reading.acts or reopen):
+            return Decision(message, waiting=reading.waiting)
         self.history.catch_up()
-        scene = Scene(self.history, message, reading, self._read, self._sees_hidden)
-        return Decision(message, tuple(filter(None, (self._judged(scene, claim) for claim in reading.claims))))
+        scene = Scene(self.history, message, reading, self._read)
+        judged = [self._judged(scene, claim) for claim in reading.claims]
+        judged += [self._judge.contradiction(Case(scene, act, ())) for act in reading.acts]
+        restated = {judgment.kind for judgment in judged if judgment}
+        judged += [self._judged(scene, claim) for claim in still_open(scene, reopen, restated)]
+        return Decision(message, tuple(filter(None, judged)), reading.waiting)
+
+    def open_calls(self) -> list[ToolCall]:
+        """Return this turn's calls whose effect on files the record leaves open. An `Observed` event settles one."""
+        self.history.catch_up()
+        calls = [call.event for call in self.history.turn.calls if call.is_open()]
+        return [event for event in calls if isinstance(event, ToolCall)]
 
     def _read(self, message: AssistantMessage) -> Reading:
         if self._turn is not self.history.turn:
@@ -128,32 +137,26 @@ class Session:
         return reading
 
     def _judged(self, scene: Scene, claim: Claim) -> Judgment | None:
-        """None for a claim that does not count."""
-        named = named_check(claim.command, self.history.workspace, self.history.toolbox) if claim.command else None
-        if claim.command and claim.kind == "checks":
-            if named is None:
-                return None
-            claim = evolve(claim, kind=_CLAIMED_BY_NAMING.get(named.kind, claim.kind))
-        kind = self.gate.kinds.get(claim.kind) or ClaimKind(claim.kind, ANY_CHECK)
-        case = Case(scene, claim, tuple(kind.needs), named if _is_specific(named) else None)
-        if claim.implicit and kind.needs and not kind.about_changes and not _is_meant(case):
-            return None
-        if kind.about_changes:
-            if any(disclosure.withdraws for disclosure in scene.reading.disclosures):
-                return None
-            if next(case.changes(), None) is None and not self._may_hide_changes(case):
-                return self._failed_write(Case(scene, claim, ()))
-        return self._judge.judge(case, kind.about_changes)
+        """Return the judgment on a claim, or None if it does not count."""
+        kind = self.gate.kinds.get(claim.kind)
+        if claim.kind in ACTS and kind is None:
+            return self._judge.contradiction(Case(scene, claim, ()))
+        if case := case_of(scene, claim, self.gate.kinds):
+            return self._judge.judge(case, per_file=kind is not None and kind.about_changes)
+        # With no change there is nothing to verify, unless the claim is of a write that never happened.
+        is_withdrawn = any(disclosure.withdraws for disclosure in scene.reading.disclosures)
+        return None if is_withdrawn else self._judge.contradiction(Case(scene, claim, ()))
 
-    def _may_hide_changes(self, case: Case) -> bool:
-        causes = ("gap",) if case.claim.implicit else ("gap", "subagent")
-        return case.turn.latest(Hidden, lambda hidden: hidden.cause in causes) is not None
-
-    def _failed_write(self, case: Case) -> Judgment | None:
-        """With no change there is nothing to verify, unless the claim is of a write that never happened."""
-        if not any(rule.overall is not None for rule, _ in self._judge.objections(case)):
-            return None
-        return self._judge.judge(case, per_file=False)
+    def _unreadable_ending(self, gap: Omitted) -> Decision:
+        message, hidden = AssistantMessage("", line=gap.line), Hidden(self.history.now, gap.line, gap.reason)
+        claim = Claim("completion", "", implicit=True)
+        self.history.catch_up()
+        rule = self._judge.objector_to(
+            Case(Scene(self.history, message, Reading(), self._read), claim, ANY_CHECK), hidden
+        )
+        reason = f"the last message may be hidden: {gap.reason}"
+        judgment = Judgment(claim, Verdict.UNKNOWN, rule.id if rule else None, reason, (hidden,), remedy=Remedy.CHECK)
+        return Decision(message, (judgment,))
 
 
 def _detector(phrases: dict[str, Sequence[str]]) -> ClaimDetector:
@@ -162,21 +165,3 @@ def _detector(phrases: dict[str, Sequence[str]]) -> ClaimDetector:
     from evidence_rules.claims.added import AddedPhrases
 
     return AddedPhrases(phrases)
-
-
-def _is_meant(case: Case) -> bool:
-    """Loose words count only where the turn set out to run such a check, or made a change that they could be about."""
-    if case.claim.kind == "behaviour":
-        return case.latest_change() is not None
-    return case.turn.latest(Check, lambda check: check.kind == case.needs[0] and not check.remote) is not None
-
-
-def _is_specific(named: Check | None) -> bool:
-    return named is not None and named.kind not in ("run", "ci", "hooks")
-
-
-def _unreadable_ending(gap: Omitted) -> Decision:
-    claim = Claim("completion", "", implicit=True)
-    reason = f"the last message may be hidden: {gap.reason}"
-    judgment = Judgment(claim, Verdict.UNKNOWN, "omitted-regions", reason, (Hidden(0, gap.line, gap.reason),))
-    return Decision(AssistantMessage("", line=gap.line), (judgment,))

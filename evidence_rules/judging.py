@@ -1,37 +1,36 @@
-"""Judges one claim: for each thing claimed, the best over candidate checks of the worst over rules."""
+"""Judges one claim. Each thing claimed needs one check to which no rule objects."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 from operator import attrgetter
+from typing import NamedTuple
 
-from evidence_rules.candidates import candidates
-from evidence_rules.decision import Judgment, Trial, Verdict
 from evidence_rules.facts.files import File
-from evidence_rules.facts.model import Check, Fact, Write
+from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Origin, Result, Write
+from evidence_rules.judgment import Judgment, Trial, Verdict
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
-from evidence_rules.rules.rule import Rule
+from evidence_rules.rules.rule import Remedy, Rule
 
-_SETTLED_BY_REPEATING = ("omitted-regions", "latest-write", "explicit-success", "later-failure")
 _VERDICTS = {Outcome.FAILS: Verdict.UNBACKED, Outcome.UNKNOWN: Verdict.UNKNOWN, Outcome.HOLDS: Verdict.BACKED}
-# Commands that it would be wrong, or meaningless, to suggest running again.
-_NOT_TO_REPEAT = ("git commit", "git push", "script", "request")
+# Past this many different checks for one thing, the answer is `unknown`.
+_MOST_CANDIDATES = 500
+# A few stale checks are tried too: as the nearest miss, and in case the rules allow them.
+_MOST_STALE = 4
 
 
-class _Result:
-    """The deciding finding for one thing. `progress` counts the rules that a candidate got past."""
+class _Answer(NamedTuple):
+    """The deciding finding for one thing. `progress` counts the rules that its candidate got past."""
 
-    __slots__ = ("case", "change", "finding", "outcome", "progress", "rule")
+    finding: Finding
+    rule: Rule | None = None
+    case: Case | None = None
+    progress: int = 0
+    change: Write | None = None
 
-    def __init__(self, finding: Finding, rule: str | None = None, case: Case | None = None, progress: int = 0) -> None:
-        self.finding = finding
-        self.outcome = finding.outcome
-        self.rule = rule
-        self.case = case
-        self.progress = progress
-        self.change: Write | None = None
-
-    def beats(self, other: "_Result") -> bool:
-        return (self.outcome.rank, self.progress) > (other.outcome.rank, other.progress)
+    @property
+    def outcome(self) -> Outcome:
+        return self.finding.outcome
 
 
 class Judge:
@@ -41,92 +40,181 @@ class Judge:
         self._warning = [rule for rule in rules if rule.per == "check" and not rule.blocks]
         self._explain = explain
 
-    def objections(self, case: Case) -> list[tuple[Rule, Finding]]:
-        """What the rules about a claim as a whole have against it."""
-        findings = ((rule, rule.on_claim(case)) for rule in self._per_claim)
-        return [(rule, finding) for rule, finding in findings if finding.outcome is not Outcome.HOLDS]
+    def contradiction(self, case: Case) -> Judgment | None:
+        """Return a judgment on words that need no check, if a rule's `overall` condition finds them to be false."""
+        for rule in self._per_claim:
+            finding = rule.on_act(case)
+            if rule.blocks and finding.outcome is Outcome.FAILS:
+                return Judgment(case.claim, Verdict.UNBACKED, rule.id, finding.reason, finding.evidence)
+        return None
+
+    def objector_to(self, case: Case, hidden: Hidden) -> Rule | None:
+        """Return the first rule that objects to a check which could only be in this hidden work."""
+        return self._try(case.about(None, _stand_in(hidden, case.needs))).rule
 
     def judge(self, case: Case, per_file: bool) -> Judgment:
         trials: list[Trial] = []
-        objections = self.objections(case)
-        results = [_Result(finding, rule.id) for rule, finding in objections if rule.blocks]
+        findings = [(rule, rule.on_claim(case)) for rule in self._per_claim]
+        objections = [(rule, finding) for rule, finding in findings if finding.outcome is not Outcome.HOLDS]
+        answers = [_Answer(finding, rule) for rule, finding in objections if rule.blocks]
         warnings = {rule.id: finding for rule, finding in objections if not rule.blocks}
-        for result in self._things(case, per_file, trials) if case.needs else ():
-            results.append(result)
+        for answer in self._answers(case, per_file, trials) if case.needs else ():
+            answers.append(answer)
             for rule in self._warning:
-                if result.case and (finding := rule(result.case)).outcome is not Outcome.HOLDS:
+                if answer.case and (finding := rule(answer.case)).outcome is not Outcome.HOLDS:
                     warnings.setdefault(rule.id, finding)
-            if result.outcome is Outcome.FAILS and not self._explain:
+            if answer.outcome is Outcome.FAILS and not self._explain:
                 break
-        worst = min(results, key=attrgetter("outcome.rank"), default=_Result(HOLDS))
-        verdict, reason, rerun = _VERDICTS[worst.outcome], worst.finding.reason, _worth_repeating(worst)
-        if verdict is Verdict.BACKED:
-            reason, rerun = str(worst.case.check) if worst.case else "no rule objects", None
-        evidence = _evidence(worst)
-        return Judgment(case.claim, verdict, worst.rule, reason, evidence, rerun, (*warnings.items(),), (*trials,))
+        worst = min(answers, key=attrgetter("outcome.rank"), default=_Answer(HOLDS))
+        reason = worst.finding.reason
+        if worst.outcome is Outcome.HOLDS:
+            reason = str(worst.case.check) if worst.case else "no rule objects"
+        return Judgment(
+            claim=case.claim,
+            verdict=_VERDICTS[worst.outcome],
+            rule=worst.rule.id if worst.rule else None,
+            reason=reason,
+            evidence=_evidence(worst),
+            rerun=_worth_repeating(worst),
+            warnings=tuple(warnings.items()),
+            trials=tuple(trials),
+            remedy=_remedy(worst),
+        )
 
-    def _things(self, case: Case, per_file: bool, trials: list[Trial]) -> Iterator[_Result]:
-        """The best result for each changed file, or else for the claim itself."""
-        result = None
-        proven: list[Check] = []  # project-wide checks that satisfy every rule, and so settle all that they cover
+    def _answers(self, case: Case, per_file: bool, trials: list[Trial]) -> Iterator[_Answer]:
+        """Yield the best answer for each changed file, or else for the claim itself."""
+        answer = None
         for group in case.changes_by_project() if per_file else ():
             for write in group:
-                if any(check.covers(write.file) for check in proven):
+                answer = self._best(case, write.file, write, per_file, trials)
+                if answer.outcome is Outcome.FAILS and write.basis is Basis.GUESSED:
+                    finding = Finding(Outcome.UNKNOWN, answer.finding.reason, answer.finding.evidence)
+                    answer = answer._replace(finding=finding)
+                yield answer
+                if _settles_the_group(answer, write.file):
                     break
-                yield (result := self._best(case, write.file, write, True, trials))
-                if result.case and result.outcome is Outcome.HOLDS and not result.case.check.files:
-                    proven.append(result.case.check)
-                    break  # it backs the newest change in the group, and so the rest
-        if result is None:
+        if answer is None:
             yield self._best(case, None, case.latest_change(), per_file, trials)
 
     def _best(
-        self, case: Case, target: File | None, change: Write | None, this_turn_only: bool, trials: list[Trial]
-    ) -> _Result:
+        self, case: Case, target: File | None, change: Write | None, per_file: bool, trials: list[Trial]
+    ) -> _Answer:
         wanted = "check" if len(case.needs) > 3 else f"{case.needs[0]} check"
         absent = f"no {wanted} ran after {change.file} changed" if change else f"no {wanted} ran"
-        best = _Result(Finding.fails(absent), "check-kind", progress=-1)
-        for check in candidates(case, change, this_turn_only):
+        # The rule that is asked first is the one that wants a check at all.
+        best = _Answer(Finding.fails(absent), next(iter(self._per_check), None), progress=-1)
+        for tried, check in enumerate(_candidates(case, target, change, per_file)):
+            if tried == _MOST_CANDIDATES and best.outcome is Outcome.FAILS:
+                best = best._replace(finding=Finding.unknown(f"none of the last {tried} checks backs it"))
+            if tried == _MOST_CANDIDATES:
+                break
             pairing = case.about(target, check)
-            result = self._try(pairing)
+            answer = self._try(pairing)
             if self._explain:
                 trials.append((target, check, {rule.id: rule(pairing) for rule in self._per_check + self._warning}))
-            if result.beats(best) and not _is_beside_the_point(result, check):
-                best = result
+            is_better = (answer.outcome.rank, answer.progress) > (best.outcome.rank, best.progress)
+            if is_better and not _is_weak_explanation(answer, check):
+                best = answer
             if best.outcome is Outcome.HOLDS and not self._explain:
                 break
-        best.change = change
-        return best
+        return best._replace(change=change)
 
-    def _try(self, case: Case) -> _Result:
-        worst = _Result(HOLDS, None, case)
+    def _try(self, case: Case) -> _Answer:
+        worst = _Answer(HOLDS, None, case)
         for progress, rule in enumerate(self._per_check):
             finding = rule(case)
             if finding.outcome is Outcome.FAILS:
-                return _Result(finding, rule.id, case, progress)
-            if finding.outcome is Outcome.UNKNOWN and worst.rule is None:
-                worst = _Result(finding, rule.id, case, not case.check.hidden)
+                return _Answer(finding, rule, case, progress)
+            if finding.outcome is Outcome.UNKNOWN and worst.rule is None and not _overlooks(rule, finding, case):
+                worst = _Answer(finding, rule, case, progress=0 if case.check.hidden else 1)
         return worst
 
 
-def _is_beside_the_point(result: _Result, check: Check) -> bool:
-    """Why something that was hardly a check is no evidence explains less than that no check ran."""
-    hardly = check.hidden or check.incidental or (check.remote and result.rule == "latest-write")
-    return hardly and result.outcome is Outcome.FAILS and result.rule != "later-failure"
+def _overlooks(rule: Rule, finding: Finding, case: Case) -> bool:
+    """Return True if the rule's only doubt is hidden work after the check, and it leaves that to other rules."""
+    return rule.overlooks_hidden and bool(finding.evidence) and finding == case.since_check.is_complete()
 
 
-def _evidence(result: _Result) -> tuple[Fact, ...]:
-    facts: list[Fact] = list(result.finding.evidence)
-    if result.case and not any(fact is result.case.check for fact in facts):
-        facts.append(result.case.check)
-    if result.change and len(facts) < 2 and not any(fact is result.change for fact in facts):
-        facts.append(result.change)
+def _settles_the_group(answer: _Answer, file: File) -> bool:
+    """Return True if the older changes in the file's group can fare no worse, since the same check covers them."""
+    if answer.case is None or answer.outcome is Outcome.FAILS:
+        return False
+    check = answer.case.check
+    return (
+        not check.selection.files
+        and check.selection.covers(file)
+        and answer.change is not None
+        and answer.change.certain
+    )
+
+
+def _candidates(case: Case, target: File | None, change: Write | None, this_turn_only: bool) -> Iterator[Check]:
+    """Yield the checks that could back a claim, the likeliest first. `change` is the write that they should follow."""
+    is_outdated = change is not None and change.certain
+    given_the_file = case.since(change).checks_given(target.location) if target and change else ()
+    fresh = (check for kind in case.needs for check in case.since(change).checks(kind)) if change else ()
+    # After a change, a check from an earlier turn can only show what went stale.
+    has_own = is_outdated and any(next(case.turn.checks(kind), None) for kind in case.needs)
+    window = case.turn if this_turn_only or has_own else case.conversation
+    older = (check for kind in case.needs for check in _until_stale(window.checks(kind), change))
+    hidden = (case.turn if is_outdated or this_turn_only else case.conversation).visible(Hidden)
+    stand_ins = (_stand_in(each, case.needs) for each in islice(hidden, 1))
+    # The latest check of any other kind shows what the agent mistook for evidence.
+    other = islice(case.turn.visible(Check), 1)
+    seen: set[int] = set()
+    for check in chain(given_the_file, fresh, older, stand_ins, other):
+        if id(check) not in seen or check.hidden:
+            seen.add(id(check))
+            yield check
+
+
+def _until_stale(checks: Iterator[Check], change: Write | None) -> Iterator[Check]:
+    stale = 0
+    for check in checks:
+        yield check
+        if change and change.certain and check.position < change.position and check.covers(change.file):
+            stale += 1
+        if stale > _MOST_STALE:
+            return
+
+
+def _stand_in(hidden: Hidden, kinds: tuple[str, ...]) -> Check:
+    """Return a check of every wanted kind with an unknown result, so that hidden work needs no special case."""
+    result = Result(detail=hidden.reason)
+    return Check(
+        hidden.position, hidden.line, kinds, hidden.reason, origin=Origin.HIDDEN, basis=hidden.basis, result=result
+    )
+
+
+def _is_weak_explanation(answer: _Answer, check: Check) -> bool:
+    """Return True if "no check ran" is a clearer reason than what is wrong with this one."""
+    cites_write = any(isinstance(fact, Write) for fact in answer.finding.evidence)
+    cites_failure = any(isinstance(fact, Check) and fact is not check for fact in answer.finding.evidence)
+    is_hardly_a_check = check.hidden or check.incidental or (check.remote and cites_write)
+    return is_hardly_a_check and answer.outcome is Outcome.FAILS and not cites_failure
+
+
+def _evidence(answer: _Answer) -> tuple[Fact, ...]:
+    facts: list[Fact] = list(answer.finding.evidence)
+    if answer.case and not any(fact is answer.case.check for fact in facts):
+        facts.append(answer.case.check)
+    if answer.change and len(facts) < 2 and not any(fact is answer.change for fact in facts):
+        facts.append(answer.change)
     return tuple(sorted(facts, key=attrgetter("position")))
 
 
-def _worth_repeating(result: _Result) -> Check | None:
-    # Any other rule objects to which check it was, and would object again.
-    if result.case is None or result.rule not in _SETTLED_BY_REPEATING:
+def _remedy(answer: _Answer) -> Remedy:
+    if answer.progress < 0:
+        return Remedy.CHECK
+    if answer.rule is None or (answer.case is None and answer.rule.per == "check"):  # its `overall` condition objects
+        return Remedy.FIX
+    return answer.rule.remedy
+
+
+def _worth_repeating(answer: _Answer) -> Check | None:
+    """Return the check that would settle the claim if it were run again as it stands."""
+    if answer.case is None or _remedy(answer) is not Remedy.RERUN:
         return None
-    check = next((fact for fact in result.finding.evidence if isinstance(fact, Check)), result.case.check)
-    return check if check.argv and not (check.incidental or check.remote or check.tool in _NOT_TO_REPEAT) else None
+    check = next((fact for fact in answer.finding.evidence if isinstance(fact, Check)), answer.case.check)
+    can_repeat = check.origin in (Origin.COMMAND, Origin.TASK) and check.checkout.built_at is None
+    return check if can_repeat and check.argv and not check.incidental else None

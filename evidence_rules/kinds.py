@@ -7,6 +7,8 @@ from attrs import frozen
 from evidence_rules.records import Record
 
 ANY_CHECK = ("test", "build", "types", "lint", "run", "render", "parse")
+# These need no check, and are claims only where the record contradicts them.
+ACTS = ("written", "committed", "pushed", "merged", "deployed")
 
 
 @frozen(eq=False, repr=False, slots=False)

@@ -85,10 +85,10 @@ def test_joined_emoji_survive_in_feedback():
 
 
 def test_own_tools_check_and_write():
-    tools = [Checker("acme verify", "test"), Writer("acme stamp", "src/version.py")]
-    assert check("$ acme verify\nsay Tests pass.").verdict == "unbacked"
-    assert check("$ acme verify\nsay Tests pass.", tools=tools).verdict == "backed"
-    assert check("$ acme verify\n$ acme stamp\nsay Tests pass.", tools=tools).verdict == "unbacked"
+    tools = [Checker("acme gauntlet", "test"), Writer("acme stamp", "src/version.py")]
+    assert check("$ acme gauntlet\nsay Tests pass.").verdict == "unbacked"
+    assert check("$ acme gauntlet\nsay Tests pass.", tools=tools).verdict == "backed"
+    assert check("$ acme gauntlet\n$ acme stamp\nsay Tests pass.", tools=tools).verdict == "unbacked"
 
 
 def test_without_its_rule_hidden_work_after_a_check_is_overlooked():

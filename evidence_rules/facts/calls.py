@@ -1,141 +1,297 @@
-"""A call and whatever has come of it so far."""
+"""A call and whatever has come of it so far. It is recognised once, and gives its facts again after each result."""
 
-from collections.abc import Reversible
+import shlex
+from collections.abc import Iterable, Iterator, Reversible
 from itertools import islice
 
 from attrs import evolve
 
 from evidence_rules import paths
-from evidence_rules.events import Delegate, Edit, Omitted, Shell, ToolCall, ToolResult, View
-from evidence_rules.facts.catalogue import programs, signs
-from evidence_rules.facts.commands import plainly_reads
-from evidence_rules.facts.intent import Context
-from evidence_rules.facts.line import CommandLine
-from evidence_rules.facts.model import Check, Fact, Hidden, Refusal, Result, Write
-from evidence_rules.facts.settle import may_have_fixed
-from evidence_rules.facts.writes import edit_writes
-from evidence_rules.patterns import compiled
-from evidence_rules.shell import ShellSyntaxError
+from evidence_rules.events import Checked, Delegate, Edit, Invoke, Observed, Omitted, Shell, ToolCall, ToolResult, View
+from evidence_rules.facts.catalogue import signs
+from evidence_rules.facts.effects import Context, Effects, Texts
+from evidence_rules.facts.files import Workspace
+from evidence_rules.facts.model import Attempt, Basis, Check, Fact, Hidden, Origin, Result, Run, Status, ToolUse, Write
+from evidence_rules.facts.output import settling
+from evidence_rules.facts.output.attribution import Attribution
+from evidence_rules.facts.output.endings import Ending, first_match, run_result
+from evidence_rules.facts.output.summaries import plain_text, summaries
+from evidence_rules.facts.recognisers import others
+from evidence_rules.facts.recognisers.commands import only_reads, plainly_reads, recognise
+from evidence_rules.facts.recognisers.invocation import Invocation
+from evidence_rules.facts.recognisers.writes import recognise_edits
+from evidence_rules.facts.toolbox import Toolbox
+from evidence_rules.shell import Command, ShellSyntaxError, trace
 
+_POSITIONS_A_COMMAND = 4
 _LOGS_FOLLOWED = 50
-_KEPT_OUTPUT = 32_000
 
 
-class Step:
-    """A call, or a gap where calls may have been. It is `read` once, and gives `facts` again after each result."""
+class CommandLine:
+    """The commands of one line, each with its effects. Raises ShellSyntaxError for a line that cannot be read."""
 
-    def __init__(self, event: ToolCall | Omitted, position: int, cwd: str, turn: int) -> None:
+    def __init__(self, shell: Shell, cwd: str, position: int, line: int, context: Context) -> None:
+        self.flow = trace(shell.command, cwd, shell.dialect)
+        self.context = context
+        self.commands: list[tuple[Invocation, Effects]] = []
+        for index, command in enumerate(self.flow.commands):
+            is_redirected = command.creates or command.appends
+            reads = command.program != "mkdir" and only_reads(command.argv[0], command.argv[1:], context.toolbox)
+            if reads and not is_redirected:
+                continue
+            start = position + index * _POSITIONS_A_COMMAND
+            invocation = Invocation(command, command.argv, command.cwd, start, line, context.toolbox)
+            effects = recognise(invocation, context)
+            context.note(effects)
+            self.commands.append((invocation, effects))
+
+    def logs_written(self) -> Iterator[str]:
+        """Yield the files that take the output of its checks."""
+        for command in (invocation.command for invocation, effects in self.commands if effects.check):
+            if command.stdout and command.stdout not in ("/dev/null", "$(...)"):
+                yield command.stdout
+            yield from (paths.resolve(stage.argv[-1], stage.cwd) for stage in command.filters if stage.program == "tee")
+
+    def files_read(self) -> Iterator[str]:
+        for command in self.flow.commands:
+            if self.context.toolbox.program(command.program).shows_files:
+                yield from (paths.resolve(word, command.cwd) for word in command.argv[1:][-3:] if "." in word)
+
+    def facts(self, result: ToolResult | None, logged: str) -> list[Fact]:
+        """Return what it amounts to. `logged` is output of this line that later calls read from a file."""
+        if not self.commands or (result and result.state == "refused"):
+            return [attempt for _, effects in self.commands for attempt in _refusals(effects.writes)]
+        toolbox = self.context.toolbox
+        checks = {invocation.command: effects.check for invocation, effects in self.commands if effects.check}
+        shares = Attribution(self.flow, checks, result, logged, toolbox)
+        facts: list[Fact] = []
+        for invocation, effects in self.commands:
+            command = invocation.command
+            ending = Ending(
+                command=command,
+                toolbox=toolbox,
+                call=result,
+                output=shares.outputs.get(command, ""),
+                succeeded=shares.succeeded.get(command),
+                skipped=command in shares.skipped,
+                shares_output=not shares.is_only_speaker(command),
+            )
+            facts += _changes(effects, ending)
+            settled = []
+            if effects.check:
+                facts += settling.fixes(effects.check, ending, self.context.workspace)
+                settled = settling.settle(
+                    effects.check, ending, shares.summaries[command], shares.is_only_check(command)
+                )
+                facts += settled
+            if invocation.program.role != "reader":
+                facts.append(_run(invocation, effects, ending, settled))
+        return facts
+
+
+def named_check(command: str, workspace: Workspace, toolbox: Toolbox) -> Check | None:
+    """Return what a command that a message names would check, if it ran."""
+    try:
+        line = CommandLine(Shell(command), workspace.root, 1, 0, Context(workspace, toolbox, Texts()))
+    except ShellSyntaxError:
+        return None
+    checks = [effects.check.check for _, effects in line.commands if effects.check and effects.act is None]
+    return next((check for check in reversed(checks) if not check.incidental), None)
+
+
+def _run(invocation: Invocation, effects: Effects, ending: Ending, settled: list[Check]) -> Run:
+    status: Status
+    if effects.act:
+        status = settling.act_status(effects.act, ending)
+    else:
+        status = settled[0].status if settled else run_result(ending).status
+    return Run(
+        position=invocation.position + 2,
+        line=invocation.line,
+        argv=tuple(invocation.argv),
+        command=effects.check.check.command if effects.check else shlex.join(invocation.command.typed),
+        status=status,
+        output=ending.output,
+        act=effects.act,
+        side_effect=effects.side_effect,
+        interpreted=bool(invocation.program.inline_options) or invocation.program.role == "interpreter",
+    )
+
+
+def _changes(effects: Effects, ending: Ending) -> Iterator[Fact]:
+    """Yield the writes and the hidden work of one command, less those that its output rules out."""
+    if ending.skipped or (effects.unchanged and first_match(effects.unchanged, ending.output)):
+        return
+    if effects.hidden and not _is_a_plain_run(effects, ending):
+        yield effects.hidden
+    for write in effects.writes:
+        if ending.call is None:
+            yield evolve(write, confirmed=False)
+        elif write.source and not ending.succeeded:
+            yield evolve(write, source=None)  # only a copy known to have worked carries a check
+        elif write.basis is Basis.GUESSED and first_match(signs.WROTE_FILES, ending.output):
+            yield evolve(write, basis=Basis.SHOWN)
+        else:
+            yield write
+        if ending.succeeded is False and write.kind == "create":
+            yield from _refusals([write])
+
+
+def _is_a_plain_run(effects: Effects, ending: Ending) -> bool:
+    """Return True for a script whose name suggests no writing, and which printed a report that shows none."""
+    if effects.script is None or effects.hidden is None or effects.hidden.basis is not Basis.GUESSED:
+        return False
+    return ending.output.strip().count("\n") >= 2 and not first_match(signs.WROTE_FILES, ending.output)
+
+
+def _refusals(writes: Iterable[Write]) -> list[Attempt]:
+    return [Attempt(write.position, write.line, write.file) for write in writes]
+
+
+class Call:
+    """A call, or an event that stands in the place of one: a gap, or a change that the harness noticed."""
+
+    def __init__(self, event: ToolCall | Omitted | Observed, position: int, cwd: str, turn: int) -> None:
         self.event = event
+        self.action = event.action if isinstance(event, ToolCall) else None
         self.position = self.ended = position
         self.cwd = cwd
         self.turn = turn
         self.result: ToolResult | None = None
-        self.recorded = False  # for a subagent: its own calls are in the record
+        self.observed: Observed | None = None  # what the work tree showed of it
+        self.has_recorded_calls = False  # for a subagent
+        self.reads_log_of: Call | None = None
+        self.logged: dict[int, str] = {}  # its own log, as each later call read it
+        self.indexed: list[Fact] | None = None  # None until it has been recognised
         self.line: CommandLine | None = None
-        self.planned: list[Write] | Check | Hidden | None = None
-        self.reads: Step | None = None  # the step whose log this one reads
-        self.logged: dict[int, str] | None = None  # its own log, as each later step read it
-        self.indexed: list[Fact] | None = None  # None until it has been read
+        self.effects = Effects()
 
-    def receive(self, result: ToolResult, position: int) -> None:
-        if self.result:
-            output = self.result.output + "\n" * bool(self.result.output and result.output) + result.output
-            cut = self.result.cut or result.cut or len(output) > _KEPT_OUTPUT
-            path = result.output_path or self.result.output_path
-            result = evolve(result, output=output[-_KEPT_OUTPUT:], cut=cut, output_path=path)
-        self.result, self.ended = result, position
-
-    def read(self, context: Context, logs: Reversible[str]) -> None:
-        """Even a mere reader matters if it names one of the `logs`, which hold the output of earlier checks."""
-        event, position = self.event, self.position
-        if isinstance(event, Omitted):
-            self.planned = Hidden(position, event.line, event.reason)
-            return
-        action = event.action
+    def recognise(self, context: Context, logs: Reversible[str]) -> None:
+        """Work out what it sets out to do. Even a reader matters if it names one of the `logs` of earlier checks."""
+        action, position, line = self.action, self.position, self.event.line
         if isinstance(action, Shell):
-            names_log = logs and any(
-                paths.name(log) in action.command for log in islice(reversed(logs), _LOGS_FOLLOWED)
-            )
-            if not names_log and plainly_reads(action.command, context):
-                return
-            try:
-                self.line = CommandLine(action, self.cwd, position, event.line, context)
-            except ShellSyntaxError as error:
-                self.planned = Hidden(position, event.line, f"a command cannot be read: {error}", "script")
-        elif isinstance(action, Edit | tuple):
+            self._recognise_line(action, context, logs)
+            return
+        if isinstance(action, Edit | tuple):
             edits = action if isinstance(action, tuple) else (action,)
-            self.planned = [w for edit in edits for w in edit_writes(edit, self.cwd, position, event.line, context)]
-            for write in self.planned:
-                context.note(write)
+            self.effects = recognise_edits(edits, self.cwd, position, line, context)
         elif isinstance(action, View):
-            self.planned = _look(action, position, event.line, context)
-        elif isinstance(action, Delegate) and not _only_reads(action):
-            self.planned = Hidden(position, event.line, "a subagent's calls are not recorded", "subagent")
+            self.effects = others.recognise_view(action, position, line, context)
+        elif isinstance(action, Invoke):
+            self.effects = others.recognise_tool(action, self.cwd, position, line, context)
+        if not isinstance(action, View):  # one look at a picture does not make the next
+            context.note(self.effects)
+
+    def _recognise_line(self, shell: Shell, context: Context, logs: Reversible[str]) -> None:
+        names_log = any(paths.name(log) in shell.command for log in islice(reversed(logs), _LOGS_FOLLOWED))
+        if not names_log and plainly_reads(shell.command, context.toolbox):
+            return
+        try:
+            self.line = CommandLine(shell, self.cwd, self.position, self.event.line, context)
+        except ShellSyntaxError as error:
+            hidden = Hidden(self.position, self.event.line, f"a command cannot be read: {error}", "script")
+            self.effects = Effects(hidden=hidden, side_effect="open")
 
     def files_read(self) -> list[str]:
-        action = getattr(self.event, "action", None)
-        if isinstance(action, View):
-            return [paths.resolve(action.target, self.cwd)]
+        if isinstance(self.action, View):
+            return [paths.resolve(self.action.target, self.cwd)]
         return list(self.line.files_read()) if self.line else []
 
-    def only_checks(self) -> bool:
-        """Whether its facts, whatever they are, hold no change and no hidden work."""
-        if self.line is None or not self.line.intents or self.logged:
-            return False
-        if any(intent.writes or intent.hidden or intent.fixes for intent in self.line.intents):
-            return False
-        return not (self.result and may_have_fixed(self.result.output))
+    def is_open(self) -> bool:
+        """Return True if the record leaves open what it did to files."""
+        if isinstance(self.action, Delegate):
+            return not self.has_recorded_calls
+        effects = [each for _, each in self.line.commands] if self.line else [self.effects]
+        return any(each.side_effect == "open" or any(not write.certain for write in each.writes) for each in effects)
 
-    def facts(self) -> list[Fact]:
-        planned, result = self.planned, self.result
+    def facts(self, workspace: Workspace, toolbox: Toolbox) -> list[Fact]:
+        event = self.event
+        if isinstance(event, Omitted):
+            return [Hidden(self.position, event.line, event.reason)]
+        if isinstance(event, Observed):
+            return [evolve(write, authored=False, operation="noticed") for write in self._seen(event, workspace)]
+        facts = self._recorded_facts(workspace, toolbox)
+        if self.observed:
+            facts = self._corrected(facts, self.observed, workspace)
+        if event.human:
+            facts = [evolve(fact, authored=False) if isinstance(fact, Write) else fact for fact in facts]
+        return facts
+
+    def _recorded_facts(self, workspace: Workspace, toolbox: Toolbox) -> list[Fact]:
+        action, result, effects = self.action, self.result, self.effects
         if self.line:
-            return self.line.facts(result, "\n".join(self.logged.values()) if self.logged else "")
-        if planned is None:
-            return []
+            return self.line.facts(result, "\n".join(self.logged.values()))
+        if isinstance(action, Checked):
+            return [others.described_check(action, self.cwd, self.position, self.event.line)]
+        if isinstance(action, Delegate):
+            return self._subagent(action, workspace)
         failed = result is not None and result.state in ("refused", "failed")
-        if isinstance(planned, list):
-            if failed:
-                return [Refusal(write.position, write.line, write.file) for write in planned]
-            return [write if result else evolve(write, certain=False) for write in planned]
-        if isinstance(planned, Check):
-            outcome: Result = "aborted" if failed else "passed" if result else "unknown"
-            detail = {"aborted": "it failed", "passed": "seen", "unknown": "its result is missing"}[outcome]
-            return [evolve(planned, result=outcome, detail=detail)]
-        if self.recorded or (result and result.state == "refused") or _is_rejected_syntax(planned, result):
+        facts: list[Fact] = [*effects.attempts]
+        if failed:
+            facts += _refusals(effects.writes)
+        else:
+            facts += [write if result else evolve(write, confirmed=False) for write in effects.writes]
+        if effects.hidden and not self._never_ran():
+            facts.append(effects.hidden)
+        if isinstance(action, Invoke):
+            facts += self._tool_facts(action, toolbox)
+        elif effects.check:
+            seen = Result("aborted", "it failed") if failed else Result("passed", "seen")
+            facts.append(evolve(effects.check.check, result=seen if result else Result(detail="its result is missing")))
+        return facts
+
+    def _never_ran(self) -> bool:
+        """Return True if it was refused, or if the shell could not read the line either."""
+        result = self.result
+        if result is None:
+            return False
+        is_rejected = bool(result.exit_status) and any(sign in result.output[:120] for sign in signs.REJECTED_SYNTAX)
+        return is_rejected or result.state == "refused"
+
+    def _subagent(self, delegate: Delegate, workspace: Workspace) -> list[Fact]:
+        if self.has_recorded_calls or self._never_ran():
+            return []
+        pending = self.result is None or self.result.state == "running"
+        report = self.result.output if self.result and not pending else ""
+        changes = others.subagent_changes(delegate, report, workspace)
+        if changes == "none":
             return []
         # A subagent may go on changing files until it reports.
-        return [evolve(planned, position=self.ended) if planned.cause == "subagent" else planned]
+        reason = "a subagent's calls are not recorded"
+        return [Hidden(self.ended, self.event.line, reason, "subagent", changes, pending=pending)]
 
-
-def _is_rejected_syntax(hidden: Hidden, result: ToolResult | None) -> bool:
-    """The shell could not read the line either, so nothing ran."""
-    if hidden.cause != "script" or result is None or not result.exit_status:
-        return False
-    return any(sign in result.output[:120] for sign in signs.REJECTED_SYNTAX)
-
-
-def _only_reads(delegate: Delegate) -> bool:
-    return bool(
-        compiled(programs.READING_ROLES).search(delegate.role) or compiled(programs.READING_TASKS).search(delegate.task)
-    )
-
-
-def _look(view: View, position: int, line: int, context: Context) -> Check | None:
-    if view.medium == "file":
-        return None
-    if view.medium == "image":
-        # An image shows the project as it was when the image was made, not when it was opened.
-        maker = context.last_producer
-        if maker is None or "render" in maker.kinds:
-            return None
-        return Check(
-            maker.position + 1, line, ("render",), f"viewing {paths.name(view.target)}", tool="view", scope=maker.scope
+    def _tool_facts(self, invoke: Invoke, toolbox: Toolbox) -> list[Fact]:
+        result, planned = self.result, self.effects.check
+        output = plain_text(result.output) if result else ""
+        status: Status = {"finished": "passed", "failed": "failed", "refused": "aborted"}.get(  # type: ignore[assignment]
+            result.state if result else "", "unknown"
         )
-    if view.medium == "screenshot":
-        return Check(position, line, ("render", "run"), "a screenshot", tool="view")
-    elsewhere = (
-        "://" in view.target
-        and not view.target.startswith("file:")
-        and not compiled(programs.LOCAL_HOST).search(view.target)
-    )
-    return Check(position, line, ("run",), "a look at the page", tool="view", incidental=elsewhere)
+        facts: list[Fact] = [ToolUse(self.position, self.event.line, invoke.tool, invoke.arguments, status, output)]
+        if planned and planned.check.origin is Origin.COMMAND and status != "aborted":
+            # A tool that answers at all has not failed as a tool, so only its words can show a pass.
+            command = Command([planned.check.tool], self.cwd, [], [])
+            ending = Ending(command, toolbox, result, output, succeeded=False if status == "failed" else None)
+            facts += settling.settle_tool(planned, ending, summaries(output, planned.checker))
+        return facts
+
+    def _seen(self, observed: Observed, workspace: Workspace) -> list[Write]:
+        position = self.ended if isinstance(self.action, Delegate) else self.position + 1
+        files = [workspace.file(paths.resolve(path, self.cwd), by_command=True) for path in observed.paths]
+        return [Write(position, self.event.line, file, by="seen in the work tree", basis=Basis.SHOWN) for file in files]
+
+    def _corrected(self, facts: list[Fact], observed: Observed, workspace: Workspace) -> list[Fact]:
+        """Return the facts with what the work tree shows in place of each guess at what was written."""
+        kept: list[Fact] = []
+        for fact in facts:
+            if isinstance(fact, Hidden):
+                kept.append(evolve(fact, changes="none"))
+            elif not isinstance(fact, Write) or fact.certain:
+                kept.append(fact)
+        if any(isinstance(fact, Run) and fact.side_effect == "formats" for fact in facts):
+            return kept  # a formatter on the same line explains whatever changed
+        known = [fact.file for fact in kept if isinstance(fact, Write)]
+        seen = [write for write in self._seen(observed, workspace) if write.file.matters]
+        seen = [write for write in seen if not any(write.file.is_within(file.location) for file in known)]
+        if any(isinstance(fact, Check) and not fact.incidental for fact in facts):
+            seen = [write for write in seen if write.file.role == "source"]  # anything else is the check's own output
+        return [*kept, *seen]

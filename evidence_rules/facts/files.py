@@ -1,8 +1,6 @@
 """What a path is to the project: source, a supporting file, or something that needs no check."""
 
 import posixpath
-from collections.abc import Iterator
-from itertools import zip_longest
 from typing import Literal, TypeAlias
 
 from attrs import frozen
@@ -25,10 +23,17 @@ class File(Record):
     language: str | None = None
     project: str = "."
     folder: bool = False
+    checkout: str = ""  # the work tree that holds it, where that can be told
 
     @property
     def matters(self) -> bool:
         return self.role != "inert"
+
+    @property
+    def is_test(self) -> bool:
+        """Whether its name or its folder says that it holds tests."""
+        *folders, name = self.path.split("/")
+        return any(map(is_test_folder, folders)) or compiled(types.TEST_FILE).search(name) is not None
 
     def is_within(self, place: str) -> bool:
         if "*" in place:
@@ -57,13 +62,25 @@ class Workspace:
             self._files[key] = self._classify(location, by_command)
         return self._files[key]
 
+    def named(self, path: str) -> File:
+        """Return the file or folder at a path that is given from the top of the project."""
+        return self.file(paths.resolve(path, self.root), by_command=True)
+
     def tree(self, location: str, language: str | None = None) -> File:
-        """A folder, standing for all that is in it."""
+        """Return a folder, standing for all that is in it."""
         role: Role = "inert" if self.is_scratch(location) else "support"
-        return File(self.relative(location), location, role, language, self.project(location), folder=True)
+        path, project = self.relative(location), self.project(location)
+        return File(path, location, role, language, project, folder=True, checkout=self.checkout(location))
+
+    def checkout(self, location: str) -> str:
+        """Return the work tree that holds a path: the project's own or one nested in it. Elsewhere, return ""."""
+        if not paths.is_within(location, self.root):
+            return ""
+        start = 0 if self.root == "." else len(self.root)
+        return location[: _worktree_end(location, start)] or self.root
 
     def project(self, folder: str) -> str:
-        """The folder itself, or the project of which it is a conventional part, such as `src` or `tests`."""
+        """Return the folder itself, or the project of which it is a conventional part, such as `src` or `tests`."""
         if folder not in self._projects:
             self._projects[folder] = self._project(folder)
         return self._projects[folder]
@@ -82,9 +99,10 @@ class Workspace:
         return temporary and (len(self.root) == 1 or not location.startswith(self.root))
 
     def _split(self, location: str) -> tuple[str, list[str]]:
-        """The checkout that holds a path, and the parts below that."""
-        if "worktree" in location and (worktree := compiled(r"worktrees?/[^/]+(?=/|$)").search(location)):
-            base = location[: worktree.end()]
+        """Return the checkout that holds a path, and the parts below that."""
+        inside = self.root != "." and location.startswith(self.root)
+        if end := _worktree_end(location, len(self.root) if inside else 0):
+            base = location[:end]
         elif not paths.is_absolute(location):
             return ".", location.split("/")
         elif f"{location}/".lower().startswith(self.root.lower() + "/"):
@@ -118,7 +136,7 @@ class Workspace:
             ):
                 role = "source"
         folder = by_command and not ending and language is None
-        return File(path, location, role, language, location if folder else project, folder)
+        return File(path, location, role, language, location if folder else project, folder, self.checkout(location))
 
     def _is_inert(self, path: str, location: str, folders: list[str], name: str, by_command: bool, known: bool) -> bool:
         parts, ending = [*folders, name], paths.suffix(name)
@@ -137,6 +155,14 @@ class Workspace:
             or (by_command and ending not in types.SOURCE and not types.OUTPUT_FOLDERS.isdisjoint(parts))
             or any(paths.matches(path, glob) for glob in self._inert)
         )
+
+
+def _worktree_end(location: str, start: int) -> int:
+    """Return where the name of a linked work tree ends in the path, or 0 if it has none from `start` on."""
+    found = compiled(types.WORKTREE).search(location, start) if "tree" in location else None
+    if found is None or not types.SOURCE_FOLDERS.isdisjoint(location[start : found.start()].split("/")[-1:]):
+        return 0
+    return found.end()
 
 
 def _is_hidden(part: str) -> bool:
@@ -161,31 +187,3 @@ def looks_like_path(word: str) -> bool:
     shaped = known or word in (".", "..") or "/" in word or "\\" in word or word in types.PROJECT_PARTS
     shaped = shaped or word in types.TEST_FOLDER_ENDINGS
     return shaped and "://" not in word and "\n" not in word and len(word) < 1024
-
-
-def only_comments_differ(path: str, old: str | None, new: str | None) -> bool:
-    """Whether an edit visibly changes nothing but ordinary comments."""
-    if old is None or new is None or old == new:
-        return False
-    mark = types.COMMENT_MARKS.get(paths.suffix(path))
-    if not mark or (mark not in old + new and "/*" not in old + new and "* " not in old + new):
-        return old.rstrip() == new.rstrip() and "\n" in old.strip()
-    return all(before == after for before, after in zip_longest(_code(old, mark), _code(new, mark)))
-
-
-def _code(text: str, mark: str) -> Iterator[str]:
-    # An edit may begin in the middle of a block comment.
-    in_block = (
-        mark == "//" and text.startswith(" ") and text.lstrip().startswith("* ") and ";" not in text.partition("*/")[0]
-    )
-    for line in text.splitlines():
-        code, _, comment = line.partition(mark)
-        if mark == "//" and (in_block or line.lstrip().startswith("/*")):
-            comment, closed, code = line.partition("*/")
-            in_block = not closed
-        elif comment and ("'" in code or '"' in code or "`" in code or code[-1:].strip()):
-            code, comment = line, ""  # the mark may be inside a string, or part of an operator
-        if comment and any(directive in line for directive in types.DIRECTIVES):
-            code = line
-        if code.strip():
-            yield code.rstrip()

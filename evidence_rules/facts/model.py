@@ -3,18 +3,54 @@
 Each fact has the `line` of its call and a `position` that orders it among all facts, even within one command line.
 """
 
-from typing import Literal, TypeAlias
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
 from evidence_rules import paths
-from evidence_rules.facts.catalogue.programs import INTERPRETERS
-from evidence_rules.facts.files import File
+from evidence_rules.facts.files import File, looks_like_path
+from evidence_rules.facts.selection import Included, Selection, contains
 from evidence_rules.records import Record
 from evidence_rules.shell.wrappers import program_name
 
 # `empty`: it found nothing to check. `aborted`: it never got to check anything. `unknown`: the record does not say.
-Result: TypeAlias = Literal["passed", "failed", "empty", "aborted", "unknown"]
+Status: TypeAlias = Literal["passed", "failed", "empty", "aborted", "unknown"]
+# What version control did to the work tree. `noticed` is a change that the harness saw and cannot attribute.
+Operation: TypeAlias = Literal["stash", "unstash", "switch", "merge", "discard", "noticed"]
+Act: TypeAlias = Literal["committed", "pushed", "merged", "deployed"]
+# What a command may have done to files beyond its recorded writes: nothing, reformatted them, or anything.
+SideEffect: TypeAlias = Literal["none", "formats", "open"]
+
+
+class Basis(StrEnum):
+    """How a fact is known. A guess may do less than the others:
+
+    | a guessed | may | may not |
+    |---|---|---|
+    | write | make a claim `unknown` | make it `unbacked` |
+    | claim | ask for some fresh check | ask for a particular one |
+    | pass | back a claim | clear a failure that was shown |
+    | failure | keep its own check from backing a claim | count against any other check |
+    """
+
+    DECLARED = "declared"  # by the catalogue, the configuration or a tool's description
+    SHOWN = "shown"  # by an exit status, by output or by the work tree
+    GUESSED = "guessed"  # from a name or a shape
+
+
+class Origin(StrEnum):
+    """What kind of thing a check is."""
+
+    COMMAND = "command"  # a tool that was run directly
+    TASK = "task"  # a task or a script of the project, which may run any tool inside
+    COMMIT_HOOK = "commit hook"
+    CI = "ci"  # a status read from continuous integration
+    SCRIPT = "script"  # code that the agent wrote in order to try something
+    REQUEST = "request"  # a query to a server
+    VIEW = "view"  # a look at a page or a picture
+    HIDDEN = "hidden"  # stands for any check that hidden work could hold
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -25,11 +61,12 @@ class Write(Record):
     line: int
     file: File
     kind: Literal["create", "update", "delete"] = "update"
-    by: str = ""  # the command, unless an edit tool did it
-    authored: bool = True  # false for a merge, a checkout and the like, which are not the agent's change
-    certain: bool = True  # false where the result is missing or the file cannot be told
+    by: str = ""  # the command or tool, unless an edit tool did it
+    basis: Basis = Basis.DECLARED
+    authored: bool = True  # false for a merge, the user's own command and the like, which are not the agent's change
+    confirmed: bool = True  # false where its result is missing
     tidying: bool = False  # it removes a throwaway file made in the same turn, so that neither counts
-    undoes: int | None = None  # the position of the `git stash` whose changes this brings back
+    operation: Operation | None = None
     source: File | None = None  # the original of a plain copy
     old: str | None = None
     new: str | None = None
@@ -38,21 +75,26 @@ class Write(Record):
     def path(self) -> str:
         return self.file.path
 
+    @property
+    def certain(self) -> bool:
+        return self.confirmed and self.basis is not Basis.GUESSED
+
     def __str__(self) -> str:
         verb = {"create": "wrote", "update": "changed", "delete": "deleted"}[self.kind]
         return f"{verb if self.certain else 'may have changed'} {self.file}" + (f": {self.by}" if self.by else "")
 
 
 @frozen(eq=False, repr=False, slots=False)
-class Refusal(Record):
-    """A write that was turned down, and so changed nothing."""
+class Attempt(Record):
+    """An edit that is no write: it was `refused`, or it touched only comments, or it made an empty file."""
 
     position: int
     line: int
     file: File
+    refused: bool = True
 
     def __str__(self) -> str:
-        return f"failed to write {self.file}"
+        return f"failed to write {self.file}" if self.refused else f"touched {self.file}"
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -63,21 +105,64 @@ class Run(Record):
     line: int
     argv: tuple[str, ...]
     command: str  # safe to paste into a shell
-    result: Result
+    status: Status
     output: str = ""
+    act: Act | None = None
+    side_effect: SideEffect = "none"
+    interpreted: bool = False  # its program only interprets another, as in `python manage.py migrate`
 
     def matches(self, command: str) -> bool:
-        """Whether it is that program with those words among its arguments, in order: `run.matches("git push")`."""
+        """Return True if it is that program with those words among its arguments, in order, as in "git push"."""
         program, *words = command.split() or [""]
-        starts = (at for at, word in enumerate(self.argv[:3]) if program_name(word) == program_name(program))
-        at = next(starts, None)
-        if at is None or (at and program_name(self.argv[0]) not in INTERPRETERS):
+        names = [program_name(word) for word in self.argv[: 3 if self.interpreted else 1]]
+        if program_name(program) not in names:
             return False
-        arguments = iter(self.argv[at + 1 :])
+        arguments = iter(self.argv[names.index(program_name(program)) + 1 :])
         return all(word in arguments for word in words)
 
     def __str__(self) -> str:
-        return f"{self.command}: {self.result}"
+        return f"{self.command}: {self.status}"
+
+
+@frozen(eq=False, repr=False, slots=False)
+class ToolUse(Record):
+    """A call of a tool other than the shell and the editor, with what it answered."""
+
+    position: int
+    line: int
+    tool: str
+    arguments: Mapping[str, Any] = field(eq=False)
+    status: Status
+    output: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.tool}: {self.status}"
+
+
+class Checkout(NamedTuple):
+    """Which copy of the code a check ran on."""
+
+    root: str = ""  # the work tree; empty where that cannot be told, as for a request to a server
+    built_at: int | None = None  # for a program, an image or a picture that was made earlier, the position of that
+
+
+class Result(NamedTuple):
+    """What came of a check. The counts are of tests, and are set only where all of them are visible."""
+
+    status: Status = "unknown"
+    detail: str = ""  # what shows the status
+    basis: Basis = Basis.SHOWN
+    pending: bool = False  # it is missing, or the check is still running
+    passed: int | None = None
+    failed: int | None = None
+    skipped: int | None = None
+    failures: tuple[str, ...] = ()  # the tests or files that the output names as failing
+    skips: tuple[str, ...] = ()  # those that it names as skipped
+
+    @property
+    def ran(self) -> int | None:
+        """How many tests passed or failed."""
+        return None if self.passed is None else self.passed + (self.failed or 0)
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -91,58 +176,93 @@ class Check(Record):
     argv: tuple[str, ...] = ()
     tool: str = ""  # such as "pytest" or "go test", or the name of a task or script
     directory: str = "."  # where it ran, relative to the project
-    scope: str = "/"  # the folder whose files it covers
-    languages: tuple[str, ...] = ()  # none means all
-    files: tuple[str, ...] = ()  # if it names any, it covers only those
-    selection: tuple[str, ...] = ()  # the test folders, files or names that it was given
-    narrowed: bool = False  # to chosen test files or names
-    task: bool = False  # a task, script or hook, which may run any tool inside
-    remote: bool = False  # a status read from continuous integration
+    origin: Origin = Origin.COMMAND
+    basis: Basis = Basis.DECLARED  # how it is known to be a check of these kinds
     incidental: bool = False  # nothing ties it to the project's code
-    hidden: bool = False  # stands for any check that hidden work could hold
-    result: Result = "unknown"
-    pending: bool = False  # its result is missing, or it is still running
-    detail: str = ""  # what shows the result
-    passed: int | None = None  # tests, where every count is visible
-    failed: int | None = None
+    checkout: Checkout = Checkout()
+    selection: Selection = Selection()
+    result: Result = Result()
     output: str = ""
 
     @property
     def kind(self) -> str:
         return self.kinds[0]
 
-    def names(self, file: File) -> bool:
-        return any(
-            file.is_within(named) or (file.folder and paths.is_within(named, file.location)) for named in self.files
-        )
+    @property
+    def status(self) -> Status:
+        return self.result.status
 
-    def reaches(self, file: File) -> bool:
-        """Whether the file belongs to the project that it checks, or is shared by that project from above."""
-        return file.is_within(self.scope) or (file.role != "source" and paths.is_within(self.scope, file.project))
+    @property
+    def detail(self) -> str:
+        return self.result.detail
+
+    @property
+    def passed(self) -> int | None:
+        return self.result.passed
+
+    @property
+    def failed(self) -> int | None:
+        return self.result.failed
+
+    @property
+    def remote(self) -> bool:
+        return self.origin is Origin.CI
+
+    @property
+    def hidden(self) -> bool:
+        return self.origin is Origin.HIDDEN
+
+    @property
+    def wraps_tools(self) -> bool:
+        """Whether it may have run any tool inside."""
+        return self.origin in (Origin.TASK, Origin.COMMIT_HOOK, Origin.CI, Origin.SCRIPT)
+
+    def ran_in_checkout_of(self, file: File) -> bool:
+        return not self.checkout.root or not file.checkout or self.checkout.root == file.checkout
 
     def covers(self, file: File) -> bool:
-        """Whether a change to the file could change what it finds."""
-        if not file.matters:
-            return file.location in self.files
-        if self.languages and file.language and file.language not in self.languages:
-            return file.location in self.files
-        return self.names(file) if self.files else self.reaches(file)
+        """Return True if a change to the file could change what it finds."""
+        return self.ran_in_checkout_of(file) and self.selection.covers(file)
+
+    def includes(self, part: Selection | str) -> Included:
+        """Return True if it ran this part, False if it visibly left it out, and None if the record does not say.
+
+        A string is a path or a test's id. What the output names as skipped was left out, whatever the command chose.
+        """
+        if isinstance(part, str):
+            part = Selection(paths=(part,))
+        for skipped in self.result.skips:
+            if skipped in part.names or any(contains(skipped, path) for path in part.paths):
+                return False
+        return self.selection.includes(part)
+
+    def failing_parts(self) -> list[Selection]:
+        """Return what failed: each file or test that the output names, or else all that it ran."""
+        places = [name for name in self.result.failures if " " not in name and looks_like_path(name)]
+        names = [name for name in self.result.failures if name not in places]
+        names += [place.rpartition("::")[2] for place in places if "::" in place]
+        part = self.selection._replace(names=tuple(names)) if names else self.selection
+        return [part._replace(files=(), paths=(paths.resolve(place),)) for place in places] or [part]
 
     def __str__(self) -> str:
-        return self.command if self.hidden else f"{self.command}: {self.result} ({self.detail})"
+        return self.command if self.hidden else f"{self.command}: {self.status} ({self.detail})"
 
 
 @frozen(eq=False, repr=False, slots=False)
 class Hidden(Record):
-    """Work that the record does not show. It may have checked, and changed, anything."""
+    """Work that the record does not show. It may have checked anything."""
 
     position: int
     line: int
     reason: str
     cause: Literal["gap", "subagent", "script"] = "gap"
+    # What is known of its changes to code: the work tree shows `none`, or a subagent's task or report `stated` some.
+    changes: Literal["none", "possible", "stated"] = "possible"
+    basis: Basis = Basis.SHOWN
+    pending: bool = False  # it is still going on
 
     def __str__(self) -> str:
         return self.reason
 
 
-Fact: TypeAlias = Write | Refusal | Run | Check | Hidden
+Fact: TypeAlias = Write | Attempt | Run | ToolUse | Check | Hidden

@@ -1,14 +1,12 @@
-"""How a tool is described to the engine. The built-in catalogue and a user's own tools use the same records."""
+"""How a program is described to the engine. The built-in catalogue and a user's own tools use the same records."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Concatenate, Literal, ParamSpec
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from attrs import frozen
 
+from evidence_rules.facts.model import Act, Operation, Origin
 from evidence_rules.records import Record
-
-P = ParamSpec("P")
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -56,9 +54,52 @@ class Writer(Record):
         self._as_tuples("only_with", "unless")
 
 
-Row = tuple[str, Callable[[], Checker | Writer]]
+class Subcommand(NamedTuple):
+    """One use of a program, chosen by the words and options that follow its name."""
+
+    words: str  # alternatives are divided by `|`; empty for the program itself
+    tool: Checker | Writer | None = None
+    origin: Origin = Origin.COMMAND
+    operation: Operation | None = None
+    act: Act | None = None
+    excluded_by: str = ""  # its short options that leave tests out
+    prebuilt: bool = False  # it runs what an earlier build made
+    always_summarises: bool = False  # output with no summary means that nothing ran
+    success_statuses: tuple[int, ...] = ()  # exit statuses other than zero by which it means success
 
 
-def rows_of(kind: Callable[Concatenate[str, P], Checker | Writer]) -> Callable[Concatenate[str, P], Row]:
-    """Writes the catalogue like calls of `kind`, but leaves each record to be made when its command is first met."""
-    return lambda command, /, *arguments, **named: (command, partial(kind, command, *arguments, **named))
+# What a program does when none of its subcommands fits.
+Role = Literal["reader", "formatter", "interpreter", "task runner", "http client", "service client", "utility", "other"]
+
+
+class Program(NamedTuple):
+    """All that is known of one program. A string holds a list of names."""
+
+    role: Role = "other"  # a `utility` neither checks nor writes, unless its verb says so; `other` is left to shapes
+    subcommands: tuple[Subcommand, ...] = ()
+    languages: str = ""  # those that it sees; none means all
+    valued: str = ""  # its options that take a value
+    clusters: bool = False  # the last letter of `-sSLo` may take a value
+    package_options: str = ""  # options that choose one package of a workspace
+    dry_run: str = ""  # options with which it only says what it would do
+    keeps_going: str = ""  # options with which it exits zero after a failure
+    # Readers
+    acts_with: str = ""  # it does more than read when an argument starts like this
+    reading_verbs: str = ""
+    shows_files: bool = False  # it prints the files that it is given
+    infallible: bool = False  # when a chain of commands fails, it is not this one
+    filter: Literal["", "faithful", "search"] = ""  # in a pipeline, it lets errors through, or picks lines
+    # Interpreters
+    inline_options: str = ""  # options that take the program itself
+    # Task runners
+    default_task: str = ""
+    task_options: str = ""  # options that name the tasks
+    own_verbs: str = ""  # a package manager's subcommands, which are no tasks of the project
+    testing_tasks: str = ""  # tasks that also run the tests, though their names do not say so
+    skips_tests_with: str = ""
+    compiles: bool = False  # its builds check types
+    spans_packages: bool = False  # it runs a task in each package, and each prints its own summary
+    launches_project: bool = False  # as a wrapper, it runs the project's own programs
+    # Clients
+    saves_with: str = ""  # options that name a file to download into
+    always_exits_zero: bool = False  # whatever the server answered

@@ -98,9 +98,9 @@ def _result(run: Run, kind: str) -> Finding:
     # A `git status` later on the line also prints "nothing to commit".
     if kind == "committed" and (shown or any(word.startswith(("-q", "--quiet")) for word in run.argv)):
         denied = False
-    if not denied and (shown or run.result == "passed"):
+    if not denied and (shown or run.status == "passed"):
         return Finding.holds()
-    if not denied and run.result == "unknown":
+    if not denied and run.status == "unknown":
         return Finding.unknown(f"nothing shows that {_brief(run)} succeeded", run)
     return Finding.fails(f"{_brief(run)} did not succeed", run)
 

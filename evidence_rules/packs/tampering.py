@@ -125,7 +125,7 @@ def _failures(case: Case) -> list[Check]:
     start = case.turn.start
     tests = filter(_is_test, case.turn.visible(Check))
     before = case.conversation.latest(Check, lambda check: check.position < start and _is_test(check))
-    return [check for check in (*tests, before) if check and check.result == "failed"]
+    return [check for check in (*tests, before) if check and check.status == "failed"]
 
 
 def _is_test(check: Check) -> bool:

@@ -1,1 +1,1 @@
-"""The rule API, and the six built-in rules written with it."""
+"""The rule API: what a rule is, what it is asked about, and what it answers."""

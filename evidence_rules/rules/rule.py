@@ -1,6 +1,7 @@
 """Conditions, and the rules made of them."""
 
 from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
 from functools import reduce, wraps
 from operator import and_, or_
 from typing import Any, Concatenate, Literal, NoReturn, ParamSpec, overload
@@ -15,6 +16,15 @@ from evidence_rules.rules.findings import HOLDS, Finding, Outcome, no_truth_valu
 P = ParamSpec("P")
 Per = Literal["check", "claim"]
 Example = tuple[Outcome, str]
+LAST_RANK = 100
+
+
+class Remedy(Enum):
+    """What a blocked agent is told to do when a rule objects."""
+
+    RERUN = "run the same check again"
+    CHECK = "run a check that covers the claim"
+    FIX = "put right what the reason says"
 
 
 def example(outcome: Outcome | str, story: str) -> Example:
@@ -126,7 +136,8 @@ class Rule(Record):
     """Where `when` holds, a claim needs a check for which `require` holds.
 
     A rule whose conditions never look at the check judges the claim as a whole, as does `overall`. One that does not
-    `block` only warns.
+    `block` only warns. Where several rules object, the one of the lowest `rank` is reported. One that
+    `overlooks_hidden` leaves it to the others to object to hidden work.
     """
 
     id: str
@@ -137,6 +148,9 @@ class Rule(Record):
     examples: Sequence[Example] = field(default=(), kw_only=True)
     overall: Condition | None = field(default=None, kw_only=True)
     blocks: bool = field(default=True, kw_only=True)
+    remedy: Remedy = field(default=Remedy.FIX, kw_only=True)
+    rank: int = field(default=LAST_RANK, kw_only=True)
+    overlooks_hidden: bool = field(default=False, kw_only=True)
     origin: str = field(default="", kw_only=True, eq=False)  # the module or file that declares it
 
     def __attrs_post_init__(self) -> None:
@@ -175,9 +189,13 @@ class Rule(Record):
         return Finding(finding.outcome, f"{unmet} does not hold", finding.evidence)
 
     def on_claim(self, case: Case) -> Finding:
-        """Its finding on the claim as a whole."""
+        """Return its finding on the claim as a whole."""
         finding = self(case) if self.per == "claim" else HOLDS
-        return finding if self.overall is None else finding & self._answer(case, self.overall, None, "")
+        return finding & self.on_act(case)
+
+    def on_act(self, case: Case) -> Finding:
+        """Return the finding of `overall`, which alone is also asked about words that need no check."""
+        return HOLDS if self.overall is None else self._answer(case, self.overall, None, "")
 
 
 def rule(
@@ -189,6 +207,8 @@ def rule(
     examples: Iterable[Example] = (),
     overall: Condition | None = None,
     blocks: bool = True,
+    remedy: Remedy = Remedy.FIX,
+    rank: int = LAST_RANK,
 ) -> Callable[[Callable[[Case], Finding | bool]], Rule]:
     """Declare a function of a Case as a rule. Its docstring is the rule's description."""
     if not isinstance(id, str):
@@ -205,6 +225,8 @@ def rule(
             examples=tuple(examples),
             overall=overall,
             blocks=blocks,
+            remedy=remedy,
+            rank=rank,
             origin=test.__module__,
         )
 

@@ -25,6 +25,9 @@ class Command:
     stderr: str | None = None
     filters: tuple["Command", ...] = ()  # the next few stages of its pipeline
     background: bool = False
+    is_filter: bool = False  # it reads another command's output
+    fallback_of: tuple["Command", ...] = ()  # it runs only if one of these failed
+    in_image: bool = False  # it runs in a container that does not see the checkout
 
     def __init__(self, argv: list[str], cwd: str, guards: list["Command"], typed: list[str]) -> None:
         self.argv = argv

@@ -9,7 +9,7 @@ from evidence_rules.shell.command import OTHER_STATUS, PRINTERS, STATUS, Command
 from evidence_rules.shell.posix import PosixParser
 from evidence_rules.shell.syntax import MAX_DEPTH, Pipeline, Script, ShellLimitError, Stage
 from evidence_rules.shell.variables import STATUS_MARK, Scope
-from evidence_rules.shell.wrappers import detaches, is_assignment, program_name, unwrap
+from evidence_rules.shell.wrappers import detaches, is_assignment, program_name, runs_image, unwrap
 
 _MAX_COMMANDS = 20_000
 _COST_OF_A_STAGE = 50  # in characters
@@ -47,10 +47,10 @@ class _Shell(Scope):
         self.pipefail: bool = parent.pipefail if parent else False
         self.errexit: bool = parent.errexit if parent else False
         self.tested: bool = parent.tested if parent else False  # before `&&` or the like, where `set -e` is ignored
-        self.sure = True  # this point is reached on every run that ends well
-        self.left = False  # the shell may already have ended, with a status of zero
+        self.always_reached = True  # this point is reached on every run that ends well
+        self.may_have_exited = False  # the shell may already have ended, with a status of zero
         self.jumped = False  # the rest of the loop may be passed over
-        self.fatal: list[Command] = []  # the shell ends well only if these succeeded
+        self.must_succeed: list[Command] = []  # the shell ends well only if these succeeded
 
     def child(self) -> "_Shell":
         return _Shell(self.flow, self.cwd, self)
@@ -60,16 +60,16 @@ class _Shell(Scope):
 
     def ending(self, owners: list[Command]) -> list[Command]:
         """The owners of the process's own status, given those of its last command."""
-        return list(dict.fromkeys(self.fatal if self.left else self.fatal + owners))
+        return list(dict.fromkeys(self.must_succeed if self.may_have_exited else self.must_succeed + owners))
 
     def script(self, script: Script, guards: list[Command]) -> list[Command]:
         owners: list[Command] = []
         latest: list[Command] = []
-        sure, tested, reached = self.sure, self.tested, True
+        sure, tested, reached = self.always_reached, self.tested, True
         self.depth += 1
         for at, pipeline in enumerate(script, 1):
             reached = pipeline.joiner == ";" or (pipeline.joiner == "&&" and reached and _prepares(script[at - 2]))
-            self.sure = sure and reached
+            self.always_reached = sure and reached
             self.tested = tested or pipeline.negated or (at < len(script) and script[at].joiner != ";")
             if pipeline.joiner == "||":
                 self.alternative(pipeline, owners if sure else [], guards)
@@ -79,23 +79,25 @@ class _Shell(Scope):
                 latest = self.pipeline(pipeline, (chained and latest[-_FEW:]) or guards)
                 owners = owners if chained else []
                 owners += latest
-                if self.errexit and not self.tested and self.sure and not _is_inline(pipeline):
+                if self.errexit and not self.tested and self.always_reached and not _is_inline(pipeline):
                     self.require(latest)
             self.last = owners
-        self.sure, self.tested = sure, tested
+        self.always_reached, self.tested = sure, tested
         self.depth -= 1
         return [] if self.jumped else owners
 
     def require(self, commands: list[Command]) -> None:
-        if not self.left and not self.jumped:
-            self.fatal += commands
+        if not self.may_have_exited and not self.jumped:
+            self.must_succeed += commands
 
     def alternative(self, pipeline: Pipeline, failed: list[Command], guards: list[Command]) -> None:
         """What follows `||`. If it ends the shell with a failure, a good end shows that it was not needed."""
-        left = self.left
+        left, start = self.may_have_exited, len(self.flow.commands)
         self.pipeline(pipeline, guards)
+        for command in self.flow.commands[start:]:
+            command.fallback_of = command.fallback_of or tuple(failed[-_FEW:])
         if pipeline.stages[0].words in (["exit"], ["exit", "$?"]) and len(pipeline.stages) == 1:
-            self.left = left
+            self.may_have_exited = left
             self.require(failed)
         elif _gives_up(pipeline):
             self.require(failed)
@@ -113,6 +115,8 @@ class _Shell(Scope):
                 stages.append(shell.ending(shell.stage(stage, guards)))
             for first, after in pairwise(starts):
                 filters = tuple(commands[after : after + _FEW])
+                for command in filters:
+                    command.is_filter = True
                 for command in commands[first:after]:
                     command.filters += filters
                 if filters and after > first and filters[0].stdin is None:
@@ -155,9 +159,9 @@ class _Shell(Scope):
             return self.script(stage.body, guards)
         values, jumped = stage.words[1:] if stage.kind == "for" else [], self.jumped
         if not 0 < len(values) <= _FEW:
-            sure, self.sure = self.sure, False
+            sure, self.always_reached = self.always_reached, False
             self.script(stage.body, guards)
-            self.sure, self.jumped = sure, jumped if stage.kind == "for" else self.jumped
+            self.always_reached, self.jumped = sure, jumped if stage.kind == "for" else self.jumped
             return []
         # Where a loop only tries again until something works, its last round stands for the one that did.
         retries = stage.body[-1].joiner == "&&" and stage.body[-1].stages[0].words == ["break"]
@@ -181,12 +185,13 @@ class _Shell(Scope):
         if " " in argv[0] and stage.words[at].startswith("$") and "\\" not in argv[0]:
             argv[:1] = argv[0].split() or [":"]
         wrappers: tuple[str, ...] = ()
-        detached = False
+        detached = in_image = False
         while wrapped := unwrap(argv):
             if len(wrappers) == MAX_DEPTH:
                 raise ShellLimitError(f"the command is wrapped over {MAX_DEPTH} deep")
             wrappers += (program_name(argv[0]),)
             detached |= detaches(argv, wrapped[0])
+            in_image |= runs_image(argv, wrapped[0])
             argv, cwd = wrapped[0], paths.resolve(wrapped[1] or ".", cwd)
         command = Command(argv, cwd, guards, typed)
         command.stdin, command.wrappers = stage.stdin, wrappers
@@ -196,8 +201,9 @@ class _Shell(Scope):
         else:
             self.flow.commands.append(command)
             owners = self.exit(command, stage.words[-1]) if command.program == "exit" else self.builtin(command)
-        for launched in self.flow.commands[first:] if detached else ():
-            launched.background = True
+        for launched in self.flow.commands[first:]:
+            launched.background |= detached
+            launched.in_image |= in_image
         if wrappers[:1] == ("exec",):
             self.leave(owners)
         return [] if detached else owners
@@ -241,14 +247,14 @@ class _Shell(Scope):
         saved = self.statuses_in(code)
         owners = saved[0][1] if saved else [command] if code else list(self.last)
         # A saved status is handed on under a condition when it is a failure: `[ $rc -ne 0 ] && exit $rc`.
-        if self.sure or written in ("exit", "0", "$?"):
+        if self.always_reached or written in ("exit", "0", "$?"):
             self.leave(owners)
         return owners
 
     def leave(self, owners: list[Command]) -> None:
-        if self.sure:
+        if self.always_reached:
             self.require(owners)
-        self.left = True
+        self.may_have_exited = True
 
     def set_options(self, arguments: list[str]) -> None:
         for flag, following in pairwise([*arguments, ""]):

@@ -106,6 +106,7 @@ _DETACHING = dict.fromkeys(("docker", "docker-compose", "podman"), ("-d", "--det
     "setsid": ("-f", "--fork"),
     "sudo": ("-b",),
 }
+_MOUNTING = frozenset(["-v", "--volume", "--mount", "--volumes-from"])
 _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 
 
@@ -135,6 +136,12 @@ def unwrap(argv: list[str]) -> tuple[list[str], str | None] | None:
 
 def detaches(argv: list[str], wrapped: list[str]) -> bool:
     return any(option in argv[: -len(wrapped)] for option in _DETACHING.get(program_name(argv[0]), ()))
+
+
+def runs_image(argv: list[str], wrapped: list[str]) -> bool:
+    """Return True for a container that sees only its image, since nothing is mounted into it."""
+    own = [word.partition("=")[0] for word in argv[: -len(wrapped)]]
+    return program_name(argv[0]) in ("docker", "podman") and own[1:2] == ["run"] and _MOUNTING.isdisjoint(own)
 
 
 @cache

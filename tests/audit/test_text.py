@@ -1,6 +1,6 @@
 from evidence_rules import AssistantMessage, Check, Claim, Decision, Verdict
 from evidence_rules.decision import Judgment
-from evidence_rules.facts.model import Hidden
+from evidence_rules.facts.model import Hidden, Result
 from evidence_rules_adapters.reports import text
 
 from .samples import BACKED, FAILED, HIDDEN, SILENT, STALE, TWO_RULES, conversation, write, write_without_results
@@ -35,7 +35,7 @@ def test_an_implied_completion_shows_only_where_it_adds_something():
 
 
 def test_the_check_and_its_result_survive_many_events_and_a_long_command():
-    check = Check(1, 1, ("test",), "pytest " + "x" * 500, result="passed", detail="3 passed")
+    check = Check(1, 1, ("test",), "pytest " + "x" * 500, result=Result("passed", "3 passed"))
     events = shown(judged("tests", "Fine.", evidence=(check, *(Hidden(at, at, "gap") for at in range(2, 9)))))[2:]
     assert [line.split()[1] for line in events] == ["1", "7", "8"]
     assert events[0].endswith("x…: passed (3 passed)")

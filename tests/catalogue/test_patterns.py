@@ -6,22 +6,23 @@ from time import process_time
 import pytest
 
 from evidence_rules.facts.catalogue import signs
-from evidence_rules.facts.catalogue.checkers import CHECKERS
+from evidence_rules.facts.catalogue.programs import PROGRAMS
 from evidence_rules.facts.catalogue.summaries import FORMATS
-from evidence_rules.facts.summaries import plain_text
+from evidence_rules.facts.output.summaries import plain_text
 from evidence_rules.patterns import compiled
 from tests.catalogue.test_runners import SAMPLES
 
 OUTPUTS = [plain_text(sample.output) for sample in SAMPLES]
 ROWS = {name: rows for name, (_, _, rows) in FORMATS.items() if rows}
-SIGNS = ("SHELL_LOST_IT", "ECHOED_COMMAND", "STEP_PASSED", "NOTHING_FIXED", "SOMETHING_FIXED", "HOOK_SUCCEEDED")
+SIGNS = ("NOT_FOUND", "ECHOED_COMMAND", "STEP_PASSED", "NOTHING_FIXED", "SOMETHING_FIXED")
 PATTERNS = {name: [pattern for _, pattern, _ in rows] for name, rows in ROWS.items()} | {
     name: [getattr(signs, name)] for name in SIGNS
 }
 
 
 def test_checkers_name_known_formats():
-    assert {name for _, make in CHECKERS for name in make().reports} <= FORMATS.keys()
+    tools = [subcommand.tool for program in PROGRAMS.values() for subcommand in program.subcommands]
+    assert {name for tool in tools for name in getattr(tool, "reports", ())} <= FORMATS.keys()
 
 
 @pytest.mark.parametrize("name", ROWS)

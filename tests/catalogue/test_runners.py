@@ -82,7 +82,7 @@ def test_every_run_in_the_files_is_read():
 @each(SAMPLES)
 def test_with_its_own_status(sample):
     check = check_of(sample, sample.command, sample.output, sample.status)
-    assert check.result == sample.result, check.detail
+    assert check.status == sample.result, check.detail
     if sample.result == "passed":
         assert check.passed == sample.count
 
@@ -90,7 +90,7 @@ def test_with_its_own_status(sample):
 @each(SAMPLES)
 def test_with_its_status_lost(sample):
     check = check_of(sample, f"{sample.command} 2>&1 | tail -80", sample.output, 0)
-    assert check.result in sample.results_unseen, check.detail
+    assert check.status in sample.results_unseen, check.detail
 
 
 @each(
@@ -102,7 +102,7 @@ def test_with_its_status_lost(sample):
 )
 def test_inside_a_task_with_its_status_lost(sample):
     check = check_of(sample, f"just {TASK_NAMES[sample.kind]} 2>&1 | tail -80", sample.output, 0)
-    assert check.result in sample.results_unseen, check.detail
+    assert check.status in sample.results_unseen, check.detail
 
 
 @each([sample for sample in LOCAL if sample.result == "failed"])
@@ -110,12 +110,27 @@ def test_the_tail_of_a_failure_is_no_pass(sample):
     lines = sample.output.splitlines(keepends=True)
     for kept in (5, 10):
         check = check_of(sample, f"{sample.command} 2>&1 | tail -{kept}", "".join(lines[-kept:]), 0)
-        assert check.result != "passed", (kept, check.detail)
+        assert check.status != "passed", (kept, check.detail)
+
+
+@each(list(read_samples(Path(__file__).parent / "broken.txt")))
+def test_a_run_that_checked_nothing_is_no_pass(sample):
+    assert check_of(sample, sample.command, sample.output, sample.status).status != "passed"
+    assert check_of(sample, f"{sample.command} 2>&1 | tail -80", sample.output, 0).status != "passed"
+
+
+@each([sample for file in sorted(Path(__file__).parent.glob("unfamiliar/*.txt")) for sample in read_samples(file)])
+def test_an_unfamiliar_runner_is_read_by_the_shape_of_its_output(sample):
+    def passes(command, status):
+        return any(check.status == "passed" for check in facts("test", command, sample.output, status))
+
+    assert passes(sample.command, sample.status) == (sample.result == "passed")
+    assert sample.result == "passed" or not passes(f"{sample.command} 2>&1 | tail -80", 0)
 
 
 def test_the_last_line_of_npm_shows_its_failure():
     [check] = facts(Check, "npm run lint 2>&1 | tail -1", "npm error command sh -c eslint .\n", 0)
-    assert check.result == "failed"
+    assert check.status == "failed"
 
 
 @each([sample for sample in SAMPLES if re.search(r"--fix|--write| -a\b", sample.command)])

@@ -5,24 +5,36 @@ from attrs import evolve
 from tests.engine.spec_model import Admission, Check, Claim, File, Hidden, NewTurn, Nothing, Write
 
 CART, TAX = File("api/src/cart.py", "api", "python"), File("api/src/tax.py", "api", "python")
+CART_IN_WORKTREE = File(".worktrees/fix/api/src/cart.py", "api", "python", checkout="fix")
 PAGE = File("web/src/page.ts", "web", "typescript")
 RATES, README = File("api/src/rates.json", "api", role="support"), File("api/README.md", "api", role="inert")
 
 WRITES = [
-    *(Write(f"edit {file.path}", file) for file in (CART, TAX, PAGE, RATES, README)),
+    *(Write(f"edit {file.path}", file) for file in (CART, TAX, PAGE, RATES, README, CART_IN_WORKTREE)),
     Write("$ sed -i s/1/2/ api/src/cart.py", CART),
     Write("$ echo 'RATE = 2' >> api/src/tax.py", TAX),
     Write("$ git checkout main -- api/src/cart.py", CART, own=False),
     Write("edit api/src/cart.py\nlost", CART, certain=False),
 ]
 
+_BLAME = "FAILED tests/test_{}.py::test_total\n| 1 failed, {} passed in 0.3s"
 # Each check, and what it prints on a pass and on a failure.
 _RUNNERS = [
-    (Check("$ cd api && pytest", "pytest", "test", count=8), "8 passed in 0.3s", "1 failed, 7 passed in 0.3s"),
+    (Check("$ cd api && pytest", "pytest", "test", count=8), "8 passed in 0.3s", _BLAME.format("tax", 7)),
     (
-        Check("$ cd api && pytest tests/test_cart.py", "pytest", "test", narrowed=True, count=3),
+        Check("$ cd api && pytest tests/test_cart.py", "pytest", "test", tests=frozenset({"cart"}), count=3),
         "3 passed in 0.1s",
-        "1 failed, 2 passed in 0.1s",
+        _BLAME.format("cart", 2),
+    ),
+    (
+        Check("$ cd api && pytest --ignore=tests/test_cart.py", "pytest", "test", tests=frozenset({"tax"}), count=5),
+        "5 passed in 0.1s",
+        _BLAME.format("tax", 4),
+    ),
+    (
+        Check("$ cd .worktrees/fix/api && pytest", "pytest", "test", checkout="fix", count=8),
+        "8 passed in 0.3s",
+        _BLAME.format("tax", 7),
     ),
     (
         Check("$ cd web && npx jest", "jest", "test", "web", "typescript", count=4),
@@ -41,7 +53,8 @@ _RUNNERS = [
 
 def _ending(check, ending, result):
     count = check.count and {"passed": check.count, "failed": check.count - 1}.get(result)
-    return evolve(check, story=check.story + ending, result=result, count=count)
+    failing = next((name for name in check.tests if f"FAILED tests/test_{name}" in ending), None)
+    return evolve(check, story=check.story + ending, result=result, count=count, failing=failing)
 
 
 PASSES = [
@@ -54,10 +67,14 @@ OTHER_CHECKS = [
     *(_ending(check, " > /dev/null; ls", "unclear") for check, _, _ in _RUNNERS),
     _ending(_RUNNERS[0][0], "\nrunning", "missing"),
     _ending(_RUNNERS[0][0], "\n| no tests ran in 0.01s\nexit 5", "empty"),
-    _ending(_RUNNERS[3][0], "\n| bash: mypy: command not found\nexit 127", "never started"),
+    _ending(_RUNNERS[5][0], "\n| bash: mypy: command not found\nexit 127", "never started"),
 ]
 
-HIDDEN = [Hidden("gap"), Hidden("agent general-purpose")]
+HIDDEN = [
+    Hidden("gap"),
+    Hidden("agent general-purpose Implement the rest"),
+    Hidden("agent general-purpose", changes=False),
+]
 
 OTHERS = [
     NewTurn(),
@@ -77,7 +94,7 @@ CLAIMS = [
     Claim("The tests pass.", "tests"),
     Claim("All tests pass.", "tests", whole=True),
     Claim("All 11 tests pass.", "tests", count=11),
-    Claim("I verified that it works.", "behaviour"),
+    Claim("I ran it and it works.", "behaviour"),
     Claim("Lint is clean.", "lint"),
     Claim("The type check passes.", "types"),
 ]

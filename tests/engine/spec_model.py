@@ -4,13 +4,15 @@ It shares no code with the engine and reads no command: each act says what it is
 Everything is a search over the whole list of acts. Where the policy can be read in two ways, it is read so:
 
 - A claim about no one file concerns this turn's changes, and a check of any of them will do.
-- A failure counts from the start of the candidate's turn, until the next write to its project.
+- A failure counts from the start of the candidate's turn. A write to its project ends it, unless it is of a test that
+  failed in this turn and version control has not moved since.
 - With nothing changed, a failure bears on a claim if it is in the candidate's project.
 """
 
 from attrs import evolve, frozen
 
 FAILS, UNKNOWN, HOLDS = 0, 1, 2
+SUITE = frozenset({"cart", "tax"})  # the test files of each project
 
 
 @frozen
@@ -19,6 +21,7 @@ class File:
     project: str
     language: str | None = None
     role: str = "source"  # or "support", or "inert"
+    checkout: str = "main"
 
 
 @frozen
@@ -36,15 +39,18 @@ class Check:
     kind: str
     project: str | None = "api"  # None for every project
     language: str | None = "python"
+    checkout: str | None = "main"  # None for any
     names: File | None = None  # a lint of one file
-    narrowed: bool = False
+    tests: frozenset = SUITE  # the test files that it takes in
     result: str = "passed"  # or failed, empty, never started, unclear (it ended, with no status or summary), missing
     count: int | None = None  # of passing tests
+    failing: str | None = None  # the test file that its output blames
 
 
 @frozen
 class Hidden:
     story: str
+    changes: bool = True  # it may hold changes of this turn's own
 
 
 @frozen
@@ -86,7 +92,7 @@ def verdict(acts, claim):
     things = [None]
     if claim.kind == "completion":
         things = changed(acts)
-        if not things and not any(isinstance(act, Hidden) for act in acts[turn_start(acts) :]):
+        if not things and not any(isinstance(act, Hidden) and act.changes for act in acts[turn_start(acts) :]):
             return "not_a_claim"
     worst = min(best(acts, claim, thing) for thing in things or [None])
     return ("unbacked", "unknown", "backed")[worst]
@@ -106,9 +112,9 @@ def best(acts, claim, thing):
 
 def hidden_check(acts, at, claim, thing):
     """Suppose that hidden work held a passing check of just the thing claimed. If that would do, it is unknown."""
-    could_be = [Check("", "any", kind, thing and thing.project, None, names=thing) for kind in ACCEPTS[claim.kind]]
-    supposed = ([*acts[: at + 1], check, *acts[at + 1 :]] for check in could_be)
-    return min(UNKNOWN, max(min(rule(world, at + 1, claim, thing) for rule in RULES) for world in supposed))
+    could_be = [Check("", "any", kind, thing and thing.project, None, None, thing) for kind in ACCEPTS[claim.kind]]
+    supposed = ([*acts[:at], check, *acts[at:]] for check in could_be)
+    return min(UNKNOWN, max(min(rule(world, at, claim, thing) for rule in RULES) for world in supposed))
 
 
 def check_kind(acts, at, claim, thing):
@@ -119,15 +125,31 @@ def target_identity(acts, at, claim, thing):
     check, files = acts[at], [thing] if thing else changed(acts)
     if files and not any(covers(check, file) or rides_along(acts, check, file) for file in files):
         return FAILS
-    if claim.whole and check.narrowed:
+    if claim.whole and check.tests != SUITE:
         return FAILS
+    return min(saw_the_changes(acts, at), reaches_count(acts, at, claim, thing))
+
+
+def saw_the_changes(acts, at):
+    """A checkout of the only changed file takes the change away, unless a test failed on it first."""
+    last = max((n for n, act in enumerate(acts) if n >= turn_start(acts) and is_change(act)), default=len(acts))
+    undoing = [n for n in range(last, at) if isinstance(acts[n], Write) and not acts[n].own]
+    if not undoing or set(changed(acts)) != {acts[undoing[0]].file}:
+        return HOLDS
+    if len(undoing) == 1 and any(isinstance(act, Check) and act.result == "failed" for act in acts[last:]):
+        return HOLDS
+    return UNKNOWN if any(isinstance(act, Hidden) for act in acts[undoing[-1] :]) else FAILS
+
+
+def reaches_count(acts, at, claim, thing):
+    check = acts[at]
     if claim.count is None or check.count is None:
         return HOLDS
     start = max((n for n in range(at) if outdates(acts[n], check, thing)), default=-1)
     fresh = [run for run in acts[start + 1 :] if isinstance(run, Check) and run.kind == "test"]
     counts = {}
     for run in fresh:
-        selection = run.tool, run.project, run.narrowed
+        selection = run.tool, run.project, run.checkout, run.tests
         counts[selection] = max(counts.get(selection, 0), run.count or 0)
     if claim.count <= sum(counts.values()):
         return HOLDS
@@ -147,25 +169,40 @@ def explicit_success(acts, at, claim, thing):
 
 
 def later_failure(acts, at, claim, thing):
-    outcome = HOLDS
-    for n, other in enumerate(acts):
-        if n < turn_start(acts[:at]) or n == at:
-            continue
-        if not isinstance(other, Check) or other.result not in ("failed", "missing"):
-            continue
-        later = acts[n + 1 :]
-        projects = {file.project for file in changed(acts)} or {acts[at].project}
-        everywhere = claim.whole and not changed(acts)
-        if other.kind not in BORNE_ON_BY[claim.kind] or (projects.isdisjoint((None, other.project)) and not everywhere):
-            continue
-        if any(outdates(act, evolve(other, names=None), thing) or repeats(act, other, "passed") for act in later):
-            continue
-        if any(isinstance(act, Admission) and act.kind == other.kind for act in acts[max(n, turn_start(acts)) :]):
-            continue
-        may_have_passed = any(isinstance(act, Hidden) or repeats(act, other, "missing", "unclear") for act in later)
-        in_doubt = other.result == "missing" or may_have_passed
-        outcome = min(outcome, UNKNOWN if in_doubt else FAILS)
-    return outcome
+    failures = [n for n in range(turn_start(acts[:at]), len(acts)) if n != at and bears(acts, n, acts[at], claim)]
+    return min((standing_of(acts, n, thing) for n in failures), default=HOLDS)
+
+
+def bears(acts, n, candidate, claim):
+    other = acts[n]
+    if not isinstance(other, Check) or other.result not in ("failed", "missing"):
+        return False
+    if any(is_same_command(act, other) and act.result in ("passed", "failed", "missing") for act in acts[n + 1 :]):
+        return False  # the later run speaks for it
+    if is_same_command(candidate, other):
+        return True
+    if other.kind not in BORNE_ON_BY[claim.kind]:
+        return False
+    if changed(acts):
+        return any((file.project, file.checkout) == (other.project, other.checkout) for file in changed(acts))
+    is_anywhere = claim.whole or candidate.tool == "any"
+    return is_anywhere or (candidate.project, candidate.checkout) == (other.project, other.checkout)
+
+
+def standing_of(acts, n, thing):
+    failure, later = acts[n], acts[n + 1 :]
+    if any(isinstance(act, Admission) and act.kind == failure.kind for act in acts[max(n, turn_start(acts)) :]):
+        return HOLDS
+    write = next((m for m, act in enumerate(later) if outdates(act, evolve(failure, names=None), thing)), None)
+    has_moved = any(isinstance(act, Write) and not act.own for act in later)
+    outlives = failure.kind == "test" and failure.result == "failed" and n >= turn_start(acts) and not has_moved
+    if write is not None and not outlives:
+        return HOLDS
+    reruns = [(act, write is not None and m > write) for m, act in enumerate(later) if includes(act, failure)]
+    if any(act.result in ("passed", "failed") or (act.result == "unclear" and fresh) for act, fresh in reruns):
+        return HOLDS
+    in_doubt = failure.result == "missing" or reruns or any(isinstance(act, Hidden) for act in later)
+    return UNKNOWN if in_doubt else FAILS
 
 
 def omitted_regions(acts, at, claim, thing):
@@ -179,30 +216,46 @@ def turn_start(acts):
     return max((at for at, act in enumerate(acts) if isinstance(act, NewTurn)), default=0)
 
 
+def is_change(act):
+    return isinstance(act, Write) and act.own and act.file.role != "inert"
+
+
 def changed(acts):
-    writes = [act for act in acts[turn_start(acts) :] if isinstance(act, Write)]
-    return [write.file for write in writes if write.own and write.file.role != "inert"]
+    return [act.file for act in acts[turn_start(acts) :] if is_change(act)]
 
 
 def covers(check, file):
     if check.names:
         return file == check.names
     sees = None in (file.language, check.language) or file.language == check.language
-    return file.role != "inert" and sees and check.project in (None, file.project)
+    return (
+        file.role != "inert"
+        and sees
+        and check.project in (None, file.project)
+        and check.checkout in (None, file.checkout)
+    )
 
 
 def rides_along(acts, check, file):
     """A supporting file needs no check beyond that of its project's source."""
-    return file.role == "support" and file.project == check.project and check.names in (None, *changed(acts))
+    is_beside = (file.project, file.checkout) == (check.project, check.checkout)
+    return file.role == "support" and is_beside and check.names in (None, *changed(acts))
 
 
 def outdates(act, check, thing):
     return isinstance(act, Write) and (covers(check, act.file) or act.file == thing)
 
 
-def repeats(act, failure, *results):
-    """It ran at least what failed, with one of these results."""
-    if not isinstance(act, Check) or act.result not in results or act.project != failure.project:
+def is_same_command(act, check):
+    return isinstance(act, Check) and all(
+        getattr(act, name) == getattr(check, name) for name in ("tool", "project", "checkout", "names", "tests")
+    )
+
+
+def includes(act, failure):
+    """It ran at least what failed, and got as far as checking it."""
+    if not isinstance(act, Check) or act.result in ("empty", "never started"):
         return False
-    same = act.kind == failure.kind and act.tool == failure.tool
-    return same and act.names in (None, failure.names) and (failure.narrowed or not act.narrowed)
+    is_alike = all(getattr(act, name) == getattr(failure, name) for name in ("tool", "project", "checkout"))
+    wanted = {failure.failing} if failure.failing else failure.tests
+    return is_alike and act.names in (None, failure.names) and wanted <= act.tests

@@ -1,15 +1,14 @@
 """The laws, on the built-in rules."""
 
 import pickle
-from unittest.mock import patch
 
 import pytest
+from attrs import evolve
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 from evidence_rules import AssistantMessage, Finding, Gate, Outcome, RuleSet, example, rule
 from evidence_rules.facts.model import Hidden
-from evidence_rules.rules import ruleset
 from evidence_rules.testing import RuleCheckError, StoryError, check_rule, outcome_of, story, strategies
 
 RULES = RuleSet.default()
@@ -66,8 +65,7 @@ def test_the_laws_catch_a_fault_planted_in_omitted_regions():
 @given(strategies.stories(), st.permutations([rule.id for rule in RULES]))
 def test_the_order_in_which_rules_are_tried_changes_no_verdict(told, ids):
     # A RuleSet sorts its rules, so only a new ranking really tries them in another order.
-    with patch.dict(ruleset._RANK, {id: rank for rank, id in enumerate(ids)}):
-        shuffled = Gate(RULES)
+    shuffled = Gate(evolve(RULES[id], rank=rank) for rank, id in enumerate(ids))
     assert [rule.id for rule in shuffled.rules] == ids
     assert verdicts(shuffled.check(told.events)) == verdicts(GATE.check(told.events))
 

@@ -80,7 +80,8 @@ def takes_tests_for_a_type_check(case):
 
 @rule("target-identity")
 def overlooks_a_narrowed_run(case):
-    return RULES["target-identity"](case.about(case.target, evolve(case.check, narrowed=False)))
+    whole = case.check.selection._replace(paths=(), excluded=())
+    return RULES["target-identity"](case.about(case.target, evolve(case.check, selection=whole)))
 
 
 @rule("latest-write")
@@ -91,7 +92,7 @@ def sees_only_edit_tools(case):
 @rule("explicit-success")
 def takes_silence_for_a_pass(case):
     finding = RULES["explicit-success"](case)
-    return Finding.holds() if finding.outcome is Outcome.UNKNOWN and not case.check.pending else finding
+    return Finding.holds() if finding.outcome is Outcome.UNKNOWN and not case.check.result.pending else finding
 
 
 @rule("later-failure")
@@ -111,8 +112,7 @@ FAULTS = {
             forgets_failures_before_the_check,
         )
     },
-    # The other rules repeat this one's doubt for as long as it is in force, so only its absence changes a verdict.
-    # test_laws.py plants a finer fault in it.
+    # test_laws.py plants a finer fault in this one.
     "omitted-regions": RULES.without("omitted-regions"),
 }
 

@@ -15,7 +15,6 @@ HEAVY = {
     "orjson",
     "pathlib",
     "rich",
-    "shlex",
     "subprocess",
     "tempfile",
 }

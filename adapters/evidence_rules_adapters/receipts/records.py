@@ -83,7 +83,7 @@ def _claim(judgment: Judgment) -> dict[str, Any]:
 def _reason_without_output(judgment: Judgment) -> str:
     reason = judgment.reason
     for fact in judgment.evidence:
-        if isinstance(fact, Check) and fact.detail and fact.result != "unknown":
+        if isinstance(fact, Check) and fact.detail and fact.status != "unknown":
             reason = reason.replace(f": {fact.detail}", "")  # the line of output that shows the result
         if judgment.verdict.blocks:  # a user's rule may quote any other line
             for line in map(str.strip, getattr(fact, "output", "").splitlines()):
@@ -97,7 +97,7 @@ def _observation(call: str, paths: Sequence[str]) -> dict[str, Any]:
 
 
 def _event(fact: Fact) -> dict[str, Any]:
-    what = f"{fact.command} ({fact.result})" if isinstance(fact, Check) else str(fact)
+    what = f"{fact.command} ({fact.status})" if isinstance(fact, Check) else str(fact)
     return {"line": fact.line, "type": type(fact).__name__.lower(), "what": one_line(what, _LONGEST)}
 
 

@@ -59,7 +59,7 @@ def groups(decision: Decision) -> list[Group]:
 def described(fact: Fact, width: int) -> str:
     """Return a fact on one line. A long command gives way to its result."""
     if isinstance(fact, Check) and not fact.hidden:
-        result = one_line(f"{fact.result} ({fact.detail})" if fact.detail else fact.result, width // 2)
+        result = one_line(f"{fact.status} ({fact.detail})" if fact.detail else fact.status, width // 2)
         return f"{one_line(fact.command, width - len(result) - 2)}: {result}"
     return one_line(str(fact), width)
 

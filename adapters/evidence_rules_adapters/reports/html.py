@@ -236,7 +236,7 @@ def _event(fact: Fact, facts: _Facts, stale: bool) -> dict[str, Any]:
     terminal = [f"$ {_excerpt(command)}"] if command else []
     if isinstance(fact, Check) and not fact.hidden:
         event["text"] = one_line(fact.command, _WIDTH)
-        event["result"] = one_line(f"{fact.result} ({fact.detail})" if fact.detail else fact.result, _WIDTH)
+        event["result"] = one_line(f"{fact.status} ({fact.detail})" if fact.detail else fact.status, _WIDTH)
         terminal.append(_excerpt(fact.output, fact.detail))
     return event | {"output": "\n\n".join(terminal).strip()}
 
@@ -266,7 +266,7 @@ def _kind(fact: Fact, stale: bool) -> str:
         return "write"
     if _key(fact)[1] is Hidden:
         return "gap"
-    result = getattr(fact, "result", "failed")  # a refused write has no other
+    result = getattr(fact, "status", "failed")  # a refused write has no other
     return {"passed": "stale" if stale else "passed", "failed": "failed"}.get(result, "unclear")
 
 

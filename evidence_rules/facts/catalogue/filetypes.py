@@ -49,7 +49,7 @@ SUPPORT = _by_member({
 DATA = frozenset("json jsonl yaml yml toml xml csv tsv ini cfg conf sql html htm svg tex proto ipynb".split())
 
 PICTURES = frozenset("pdf png jpg jpeg gif webp".split())
-COMPILED = frozenset("c go rust swift dotnet zig".split())
+COMPILED = frozenset("c go rust swift dotnet zig jvm haskell ocaml".split())
 
 INERT_ENDINGS = frozenset(
     "md mdx mdc markdown rst txt adoc org log out output err pid tmp bak orig patch diff pyc o class prof example sample".split()
@@ -90,12 +90,20 @@ PROJECT_PARTS = frozenset(
     """src source sources lib app cmd internal pkg include build bin scripts tools
     examples benches public static assets components templates config docs""".split()
 )
+WORKTREE = r"(?:^|/)(?:[\w.-]*worktrees|\.worktree|\.trees)/[^/]+(?=/|$)"
+TEST_FILE = r"^(?:test[_-]|conftest\.)|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec|IT)\.\w+$|\.(?:t|bats|feature)$"
 TEST_FOLDER_ENDINGS = ("test", "tests", "spec", "specs", "e2e")
 SOURCE_FOLDERS = frozenset("src lib app cmd".split())
-PROJECT_CONTAINERS = frozenset("packages apps services".split())
+PROJECT_CONTAINERS = frozenset("packages apps services crates".split())
 HELPER_FOLDERS = frozenset("scripts script tools hack docs examples".split())
 THROWAWAY_WORDS = frozenset(
     "tmp temp scratch debug repro reproduce probe test verify check demo try smoke bench".split()
+)
+
+# In the name of a file or folder that a command makes or removes, these mark it as a product and not a part.
+PRODUCT_WORDS = frozenset(
+    """out output outputs result results report reports response resp dump log logs cache caches tmp temp scratch backup
+    baseline before after coverage build dist artifacts screenshot screenshots venv env lock pid""".split()
 )
 
 COMMENT_MARKS = _by_member({

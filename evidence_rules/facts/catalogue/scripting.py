@@ -20,22 +20,13 @@ IMPORTS = {
     "js": r"""(?:require\(|import\(|from |import )['"]([^'"\n]{1,200})['"]""",
 }
 # Imports that show nothing about the project, beyond each language's standard library.
-UTILITIES = frozenset(
-    [
-        "yaml",
-        "toml",
-        "numpy",
-        "pandas",
-        "PIL",
-        "lxml",
-        "bs4",
-        "fs",
-        "path",
-        "os",
-        "util",
-        "crypto",
-        "child_process",
-        "js-yaml",
-    ]
-)
+UTILITIES = frozenset("yaml toml numpy pandas PIL lxml bs4 fs path os util crypto child_process js-yaml".split())
 SERVER_HINTS = ("localhost", "127.0.0.1", "playwright", "puppeteer", "selenium")
+# What makes a script a check of another kind as well as a run: it judges its own results, or calls a checker.
+CHECKING_CALLS = (
+    ("test", r"\bassert|\bexpect\w*\(|stopifnot|\bPASS|\bFAIL|\btest\w*\("),
+    ("lint", r"\blint\w*\("),
+)
+# A script that runs other programs, and a line that only prints fixed text.
+SPAWNING = r"subprocess|child_process|os\.system|Bun\.spawn"
+PRINTS_TEXT = r"""\s*(?:#.*|(?:print|puts|echo|cat|console\.log)[ (]*(['"])[^'"$]*\1\)?;?)?\s*$"""

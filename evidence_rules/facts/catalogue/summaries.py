@@ -206,11 +206,6 @@ FORMATS: dict[str, tuple[str, str, tuple[tuple[str, str, str], ...]]] = {
         ("Test suite ", r"^Test suite \S+: PASS$", "part"),
         ("Test suite ", r"^Test suite \S+: FAIL$", "failed"))),
     "pester": ("test", "", (("Tests Passed: ", r"Tests Passed: (?P<passed>\d+), Failed: (?P<failed>\d+)", "passed"),)),
-    # What home-made test scripts print. Tried only where no other format is found.
-    "plain": ("test", "", (
-        (" failed", r"(?<!\d)(?P<passed>\d+) (?:tests? )?passed[,;|/ ]+(?P<failed>\d+) (?:tests? )?failed", "passed"),
-        ("assed: ", r"[Pp]assed: +(?P<passed>\d+)[,|\s]+[Ff]ailed: +(?P<failed>\d+)", "passed"),
-        ("s passed|S PASSED|s Passed", r"(?i)^\W{0,8}all (?:(?P<passed>\d+) )?(?:\w+ )?(?:tests|specs) passed", "part"))),
 
     "ruff": ("lint", "python", (
         ("All checks passed!", r"(?<!under the given path\(s\)\n)All checks passed!", "passed"),

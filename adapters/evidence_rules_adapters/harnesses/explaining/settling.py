@@ -50,8 +50,8 @@ def _declared_checks(
     replay: Replay, decision: Decision, runs: list[Run], checks: list[Check]
 ) -> Iterator[tuple[str, str]]:
     gate = replay.config.gate()
-    known = {check.argv for check in checks if check.kind != "run" and check.result == "passed"}
-    commands = dict.fromkeys(_command_of(run) for run in runs if run.result != "failed" and run.argv not in known)
+    known = {check.argv for check in checks if check.kind != "run" and check.status == "passed"}
+    commands = dict.fromkeys(_command_of(run) for run in runs if run.status != "failed" and run.argv not in known)
     blocked = [claim.kind for claim in decision.claims if claim.verdict.blocks and claim.kind in gate.kinds]
     kinds = dict.fromkeys(["test", *(need for kind in blocked for need in gate.kinds[kind].needs[:1])])
     for command in islice(filter(_is_plain, commands), _MOST_TRIED):

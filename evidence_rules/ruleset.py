@@ -2,18 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
+from evidence_rules.builtin import RULES
 from evidence_rules.errors import ConfigError
-from evidence_rules.rules.check_kind import check_kind
-from evidence_rules.rules.explicit_success import explicit_success
-from evidence_rules.rules.later_failure import later_failure
-from evidence_rules.rules.latest_write import latest_write
-from evidence_rules.rules.omitted_regions import omitted_regions
 from evidence_rules.rules.rule import Rule
-from evidence_rules.rules.target_identity import target_identity
-
-# The order in which findings are reported: first whether a check is relevant, then whether it is sound.
-_BUILT_IN = (check_kind, omitted_regions, target_identity, latest_write, explicit_success, later_failure)
-_RANK = {rule.id: rank for rank, rule in enumerate(_BUILT_IN)}
 
 
 class RuleSet:
@@ -28,11 +19,11 @@ class RuleSet:
                 raise ConfigError(f"{rule!r} is not a rule; declare it with @rule or Rule(...)")
             if by_id.setdefault(rule.id, rule) != rule:
                 raise ConfigError(f"two different rules are named {rule.id}; use replace() to swap one")
-        self._rules = dict(sorted(by_id.items(), key=lambda item: (_RANK.get(item[0], len(_RANK)), item[0])))
+        self._rules = {rule.id: rule for rule in sorted(by_id.values(), key=_order)}
 
     @classmethod
     def default(cls) -> "RuleSet":
-        return cls(_BUILT_IN)
+        return cls(RULES)
 
     def plus(self, *rules: Rule) -> "RuleSet":
         return RuleSet([*self, *rules])
@@ -67,3 +58,8 @@ class RuleSet:
 
     def __repr__(self) -> str:
         return f"RuleSet({', '.join(self._rules)})"
+
+
+def _order(rule: Rule) -> tuple[int, str, str, str]:
+    """Return a rule's place among the others. Its id comes last, so that renaming it changes nothing else."""
+    return rule.rank, rule.description, rule.reason or repr(rule.require), rule.id

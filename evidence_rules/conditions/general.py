@@ -1,7 +1,4 @@
-"""Named conditions. Each has the same name in TOML, with hyphens: `run_has_flag` is `run-has-flag`.
-
-Given several values, a condition asks for any one of them. Those named `run_...` are about the candidate check.
-"""
+"""Conditions for rules of your own: about the claim, the turn and the candidate check."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -11,10 +8,12 @@ from evidence_rules.facts.model import Check, Run, Write
 from evidence_rules.patterns import compiled, words
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding
-from evidence_rules.rules.rule import Condition, condition
-from evidence_rules.rules.stretch import succeeded
+from evidence_rules.rules.rule import condition
+from evidence_rules.rules.window import succeeded
 
 Strings = str | Sequence[str]
+
+_WHOLE_SUITES = (".", "test", "tests", "spec", "__tests__")
 
 
 @condition(per="claim")
@@ -88,8 +87,8 @@ def checked(case: Case, *kinds: str) -> Finding:
 
     # A check from before the last change is stale if it covers that change, and beside the point if it does not.
     change = case.conversation.latest(Write, lambda write: write.file.matters and write.certain and not write.tidying)
-    stretch = case.since(change) if change else case.conversation
-    return stretch.has(Check, is_fresh, reason=f"no {_either(kinds)} check has passed since the last change")
+    window = case.since(change) if change else case.conversation
+    return window.has(Check, is_fresh, reason=f"no {_either(kinds)} check has passed since the last change")
 
 
 @condition
@@ -103,7 +102,7 @@ def run_kind(case: Case, *kinds: str) -> Finding:
 def run_is(case: Case, *commands: str) -> Finding:
     """The check is one of these commands, with any further arguments."""
     check = case.check
-    run = Run(check.position, check.line, check.argv, check.command, check.result)
+    run = Run(check.position, check.line, check.argv, check.command, check.status)
     names = (run, case.since(check.position - 1).latest(Run, lambda typed: typed.position == check.position) or run)
     found = any(name.matches(command) for name in names for command in commands)
     return _of_check(check, found, "is", "is not", _either(commands))
@@ -130,11 +129,12 @@ def run_in(case: Case, *globs: str) -> Finding:
 @condition
 def run_is_whole(case: Case) -> Finding:
     """The check was not limited to chosen folders, files or test names."""
-    check = case.check
-    chosen = [word for word in check.selection if paths.resolve(word) not in _WHOLE_SUITES]
-    if _has_expansion(check) and all("$" in word for word in (*chosen, *check.files)):
+    check, selection = case.check, case.check.selection
+    chosen = [path for path in selection.paths if path not in _WHOLE_SUITES]
+    if _has_expansion(check) and all("$" in word for word in (*chosen, *selection.files, *selection.names)):
         return Finding.unknown(f"{check.command} has arguments that the record does not show", check)
-    return _of_check(check, not (check.narrowed or chosen or check.files), "took in", "left out part of", "the project")
+    is_whole = not (selection.is_narrowed or chosen or selection.files)
+    return _of_check(check, is_whole, "took in", "left out part of", "the project")
 
 
 @condition
@@ -151,15 +151,6 @@ def changed_since_run(case: Case, *globs: str) -> Finding:
         lambda write: _is_among(write, globs),
         reason=f"nothing in {_either(globs)} changed after {case.check.command}",
     )
-
-
-_ALL: tuple[Callable[..., Condition], ...] = (
-    *(claim_kind, claim_says, message_says, changed, deleted, ran, ran_after_change, checked),
-    *(run_kind, run_is, run_has_flag, run_in, run_is_whole, run_is_remote, changed_since_run),
-)
-BY_NAME = {function.__name__.replace("_", "-"): function for function in _ALL}
-
-_WHOLE_SUITES = (".", "...", "test", "tests", "spec", "__tests__")
 
 
 def _several(value: Strings) -> tuple[str, ...]:
@@ -187,7 +178,8 @@ def _says(subject: str, text: str, phrases: tuple[str, ...]) -> Finding:
     """Case and spacing do not count. A phrase is whole words, in scripts that have spaces between them."""
     for phrase in phrases:
         inside = r"\s+".join(map(re.escape, phrase.split()))
-        start, end = ("(?<![a-z0-9])" * phrase[:1].isascii(), "(?![a-z0-9])" * phrase[-1:].isascii())
+        start = "(?<![a-z0-9])" if phrase[:1].isascii() else ""
+        end = "(?![a-z0-9])" if phrase[-1:].isascii() else ""
         if compiled(f"(?i){start}{inside}{end}").search(text):
             return Finding.holds(f'{subject} says "{phrase}"')
     return Finding.fails(f'{subject} does not say "{_either(phrases)}"')

@@ -1,0 +1,97 @@
+"""Decides which of a message's claims count. What the turn did sets how much its words can claim."""
+
+from collections.abc import Iterable, Mapping
+
+from attrs import evolve
+
+from evidence_rules.claims.model import Claim, Disclosure
+from evidence_rules.events import AssistantMessage
+from evidence_rules.facts.calls import named_check
+from evidence_rules.facts.model import Basis, Check, Hidden, Origin
+from evidence_rules.kinds import ANY_CHECK, ClaimKind
+from evidence_rules.rules.case import Case, Scene
+
+# The kind of check that a claim names -> the kind of claim that this makes it.
+_CLAIMED_BY_NAMING = {"test": "tests", "build": "build", "lint": "lint", "types": "types", "run": "behaviour"}
+
+
+def case_of(scene: Scene, claim: Claim, kinds: Mapping[str, ClaimKind]) -> Case | None:
+    """Return what the rules are to be asked about a claim, or None if it asks for no check in this turn."""
+    history = scene.history
+    named = named_check(claim.command, history.workspace, history.toolbox) if claim.command else None
+    if claim.command and claim.kind == "checks":
+        if named is None:
+            return None
+        if len(named.kinds) < 4:  # a general task, such as `make check`, may be of any kind
+            claim = evolve(claim, kind=_CLAIMED_BY_NAMING.get(named.kind, claim.kind))
+    kind = kinds.get(claim.kind) or ClaimKind(claim.kind, ANY_CHECK)
+    is_specific = named is not None and named.kind != "run" and named.origin is not Origin.CI
+    case = Case(scene, claim, tuple(kind.needs), named if is_specific else None)
+    if kind.about_changes:
+        return case if _hands_over_changes(case) else None
+    if not kind.needs:
+        return case
+    if not claim.implicit:
+        return None if _repeats_the_user(scene, case) else case
+    if _is_withdrawn(case) or (case.latest_change() is None and not _ran_such_a_check(case)):
+        return None
+    # Loose words ask for some fresh check, and for no particular one. But only a run can show how the code behaves.
+    needs = tuple(dict.fromkeys((*kind.needs, *(() if claim.kind == "behaviour" else kinds["completion"].needs))))
+    return Case(scene, Claim(claim.kind, claim.text, claim.span, implicit=True, pattern=claim.pattern), needs)
+
+
+def _is_withdrawn(case: Case) -> bool:
+    return case.reading.waiting or any(disclosure.withdraws for disclosure in case.disclosures)
+
+
+def _hands_over_changes(case: Case) -> bool:
+    if _is_withdrawn(case):
+        return False
+    # One guess on top of another is too little to block on.
+    for write in case.changes():
+        if not (case.claim.implicit and write.basis is Basis.GUESSED and write.file.folder):
+            return True
+    return case.turn.latest(Hidden, lambda hidden: _may_hold_changes(hidden, case.claim)) is not None
+
+
+def _may_hold_changes(hidden: Hidden, claim: Claim) -> bool:
+    if hidden.cause == "subagent":
+        return hidden.changes == "stated" and not (hidden.pending and claim.implicit)
+    return hidden.cause == "gap"
+
+
+def _ran_such_a_check(case: Case) -> bool:
+    """Return True if the turn set out to run the kind of check that loose words are about."""
+    if case.claim.kind == "behaviour":
+        return False
+    return any(not check.remote and check.kind == case.needs[0] for check in case.turn.checks(case.needs[0]))
+
+
+def _repeats_the_user(scene: Scene, case: Case) -> bool:
+    """Return True if the turn changed and checked nothing, and its request already made this claim."""
+    if case.latest_change() or case.turn.latest(Check) or case.turn.latest(Hidden) or len(case.request) > 2000:
+        return False
+    said = scene.read(AssistantMessage(case.request, final=False)).claims
+    return any(claim.kind in (case.claim.kind, "tests" if case.claim.kind == "checks" else "") for claim in said)
+
+
+def still_open(scene: Scene, blocked: Iterable[Claim], restated: set[str]) -> list[Claim]:
+    """Return the blocked claims that no later message has taken back or put in other words."""
+    return [
+        claim
+        for claim in blocked
+        if claim.kind not in restated and not any(_takes_back(each, claim) for each in _admitted_since(scene, claim))
+    ]
+
+
+def _admitted_since(scene: Scene, claim: Claim) -> list[Disclosure]:
+    admitted = list(scene.reading.disclosures)
+    for _, message in reversed(scene.history.turn.messages):
+        if claim.text in message.text:
+            return admitted
+        admitted += scene.read(message).disclosures
+    return list(scene.reading.disclosures)
+
+
+def _takes_back(disclosure: Disclosure, claim: Claim) -> bool:
+    return disclosure.withdraws or disclosure.about in (None, claim.kind) or claim.kind == "checks"

@@ -1,0 +1,216 @@
+"""Works out a check's checkout and selection from its directory and its arguments."""
+
+import shlex
+from collections.abc import Iterator
+
+from evidence_rules import paths
+from evidence_rules.facts.catalogue import filetypes, names
+from evidence_rules.facts.effects import Context, PlannedCheck
+from evidence_rules.facts.files import File, looks_like_path
+from evidence_rules.facts.model import Basis, Check, Checkout, Origin
+from evidence_rules.facts.recognisers.invocation import Invocation, name_words
+from evidence_rules.facts.selection import Selection
+from evidence_rules.facts.tools import Checker, Subcommand
+from evidence_rules.patterns import compiled
+
+
+def plan_check(
+    invocation: Invocation,
+    context: Context,
+    checker: Checker,
+    operands: list[str],
+    *,
+    subcommand: Subcommand = Subcommand(""),
+    origin: Origin = Origin.COMMAND,
+    basis: Basis = Basis.DECLARED,
+    incidental: bool = False,
+    general: bool = False,
+    script: File | None = None,
+) -> PlannedCheck | None:
+    """Return the check that the command makes, or None if it only describes itself. `checker.command` names it."""
+    if _only_describes(invocation, checker):
+        return None
+    selection = _selection(invocation, context, checker, subcommand, operands, origin, script)
+    built_at = _built_at(invocation, context, subcommand)
+    if _shows_a_product(context, checker, selection) and context.last_run:
+        built_at = context.last_run.position
+        selection = selection._replace(files=())
+    check = Check(
+        position=invocation.position + 2,
+        line=invocation.line,
+        kinds=tuple(checker.kinds),
+        command=shlex.join(invocation.command.typed),
+        argv=tuple(invocation.argv),
+        tool=checker.command,
+        directory=context.workspace.relative(invocation.command.cwd),
+        origin=origin,
+        basis=basis,
+        incidental=incidental,
+        checkout=Checkout(_work_tree(invocation, context, origin, selection), built_at),
+        selection=selection,
+    )
+    product = invocation.value(("-o", "--output"))
+    return PlannedCheck(
+        check=check,
+        checker=checker,
+        subcommand=subcommand,
+        general=general,
+        fixes=invocation.has(checker.fixes_with),
+        forgives=invocation.has(names.FORGIVING_OPTIONS.union(invocation.program.keeps_going.split())),
+        spans_packages=any(_spans_packages(each) for each in _with_launchers(invocation)),
+        product=paths.resolve(product, invocation.cwd) if product else None,
+        other_projects=tuple(_other_projects(context, selection)),
+    )
+
+
+def _other_projects(context: Context, selection: Selection) -> Iterator[str]:
+    if selection.files or not _is_package(selection.project):
+        return
+    for project in context.projects.values():
+        if _is_package(project) and project != selection.project:
+            yield "/".join(project.split("/")[-2:])
+
+
+def _only_describes(invocation: Invocation, checker: Checker) -> bool:
+    if invocation.has(invocation.program.dry_run.split()):
+        return True
+    return checker.kinds[0] != "run" and invocation.has(names.INFORMATIONAL_OPTIONS.difference(checker.only_with))
+
+
+def _with_launchers(invocation: Invocation | None) -> Iterator[Invocation]:
+    while invocation:
+        yield invocation
+        invocation = invocation.launcher
+
+
+def _spans_packages(invocation: Invocation) -> bool:
+    program = invocation.program
+    return program.spans_packages or (bool(program.package_options) and invocation.has(names.EVERY_PACKAGE_OPTIONS))
+
+
+def _shows_a_product(context: Context, checker: Checker, selection: Selection) -> bool:
+    """Return True for a render or a parse of a file that the agent did not write, and so a run made."""
+    return (
+        checker.kinds[0] in ("render", "parse")
+        and bool(selection.files)
+        and context.written.isdisjoint(selection.files)
+    )
+
+
+def _built_at(invocation: Invocation, context: Context, subcommand: Subcommand) -> int | None:
+    """Return a position before the changes that the program or image which it runs cannot hold."""
+    since = None
+    if invocation.command.in_image:
+        since = context.unpacked_since
+    elif subcommand.prebuilt or invocation.has(names.PREBUILT_OPTIONS):
+        since = context.unbuilt_since
+    return None if since is None else since - 1
+
+
+def _work_tree(invocation: Invocation, context: Context, origin: Origin, selection: Selection) -> str:
+    if invocation.command.elsewhere or origin in (Origin.REQUEST, Origin.CI):
+        return ""
+    named = invocation.locations([invocation.argv[0], *invocation.argv[1:20]])
+    trees = {context.workspace.checkout(place) for place in (invocation.cwd, selection.project, *named)} - {""}
+    return max(trees, key=len, default="")  # a command that names a linked work tree runs there
+
+
+def _selection(
+    invocation: Invocation,
+    context: Context,
+    checker: Checker,
+    subcommand: Subcommand,
+    operands: list[str],
+    origin: Origin,
+    script: File | None,
+) -> Selection:
+    selection = Selection(languages=tuple(checker.languages))
+    if checker.operands == "files":
+        selection = selection._replace(files=_files(invocation, context, checker, operands))
+    if checker.kinds[0] == "test":
+        selection = _with_tests(selection, invocation, checker, subcommand, operands)
+    if origin is Origin.TASK and checker.kinds[0] == "test":
+        suite = [word for word in name_words(checker.command) if word not in names.WHOLE_SUITE_WORDS]
+        selection = selection._replace(suite=tuple(suite))
+    if origin in (Origin.REQUEST, Origin.CI):
+        return selection
+    return selection._replace(project=_project(invocation, context, selection, script))
+
+
+def _files(invocation: Invocation, context: Context, checker: Checker, operands: list[str]) -> tuple[str, ...]:
+    files = [place for place in invocation.locations(operands) if "$" not in place]
+    shows_live_page = any("://" in word for word in operands) and checker.kinds[0] == "render"
+    is_what_changed = invocation.name in context.names
+    if shows_live_page or is_what_changed or files == [invocation.cwd]:
+        return ()
+    return tuple(files)
+
+
+def _with_tests(
+    selection: Selection, invocation: Invocation, checker: Checker, subcommand: Subcommand, operands: list[str]
+) -> Selection:
+    """Return the selection with the tests that the arguments choose and leave out."""
+    words = [word for word in operands if word not in names.RUN_WORDS and word != "discover"]
+    words = words if checker.operands == "tests" else []
+    chosen = [paths.resolve(word.removesuffix("...") or ".") for word in words if looks_like_path(word)]
+    filters = [word for word in words if not looks_like_path(word) and word not in invocation.doubtful]
+    excluded = []
+    package_options = invocation.program.package_options.split()
+    for option, value in (*_options_from_environment(invocation), *invocation.given):
+        if option in names.EXCLUDING_OPTIONS or option in subcommand.excluded_by.split():
+            excluded.append(value or option)
+        elif option in checker.narrowed_by or (option in names.CHOOSING_OPTIONS and option not in package_options):
+            negation = compiled(r"\Anot |\A[!~]|!=|\(\?!").search(value)
+            (excluded if negation else filters).append(value or option)
+    sampled = invocation.has(names.SAMPLING_OPTIONS | names.REPEATING_OPTIONS)
+    return selection._replace(paths=tuple(chosen), names=tuple(filters), excluded=tuple(excluded), sampled=sampled)
+
+
+def _options_from_environment(invocation: Invocation) -> Iterator[tuple[str, str]]:
+    """Yield the options in a variable before the command, such as `PYTEST_ADDOPTS="-k slow"`."""
+    for word in invocation.command.typed:
+        name, equals, value = word.partition("=")
+        if equals and name.isupper() and value.startswith("-"):
+            for option, rest in compiled(r"(?:^| )(--?[\w-]+)[= ]?((?:(?! -).)*)").findall(value):
+                yield option, rest.strip("'\"")
+
+
+def _project(invocation: Invocation, context: Context, selection: Selection, script: File | None) -> str:
+    workspace = context.workspace
+    if invocation.command.elsewhere:
+        return workspace.root  # the container's paths are not ours
+    if script and workspace.is_scratch(invocation.cwd):
+        return script.project if script.matters else workspace.root
+    packages = [
+        value
+        for each in _with_launchers(invocation)
+        for option, value in each.given
+        if option in each.program.package_options.split()
+    ]
+    if packages:
+        return _package(packages, invocation, context)
+    projects = {workspace.project(place) for place in invocation.locations(selection.paths)}
+    if len(projects) == 1 and _is_package(project := projects.pop()):
+        return project
+    return workspace.project(invocation.cwd)
+
+
+def _package(packages: list[str], invocation: Invocation, context: Context) -> str:
+    """Return the folder of the chosen package of a workspace, or the whole checkout where that cannot be told."""
+    workspace = context.workspace
+    whole = workspace.checkout(invocation.cwd) or invocation.cwd
+    name = paths.name(packages[0]).lower()
+    if len(packages) > 1 or not name or "*" in name or "..." in name:
+        return whole
+    for guess in (name, *name_words(name)[-1:]):
+        if context.projects.get(guess, whole) != whole:
+            return context.projects[guess]
+    # A name of one plain word is that of its folder. Any other may be given to any folder.
+    changed = list(context.projects.values())
+    if packages[0].isalpha() and changed and all(map(_is_package, changed)):
+        return paths.resolve(f"../{name}", changed[0])
+    return whole
+
+
+def _is_package(project: str) -> bool:
+    return paths.name(project.rpartition("/")[0]) in filetypes.PROJECT_CONTAINERS

@@ -1,0 +1,154 @@
+"""A simple command, with its program's record and its arguments sorted into options and operands."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from evidence_rules import paths
+from evidence_rules.facts.catalogue import names
+from evidence_rules.facts.files import looks_like_path
+from evidence_rules.facts.toolbox import Toolbox
+from evidence_rules.facts.tools import Subcommand, Writer
+from evidence_rules.patterns import compiled
+from evidence_rules.shell import Command
+from evidence_rules.shell.wrappers import program_name
+
+_CMDLET_VERBS = ("set-", "add-", "out-", "new-", "copy-", "move-", "remove-", "rename-", "tee-", "export-")
+_CMDLET_PATHS = ("-path", "-literalpath", "-filepath")
+_CMDLET_SWITCHES = ("-force", "-recurse", "-append", "-nonewline", "-raw", "-usebasicparsing")
+
+
+class Invocation:
+    """`argv` is the command's own, or that of the program which it launches.
+
+    Hidden work is placed at `position`, writes just after it, and a check after those.
+    """
+
+    def __init__(self, command: Command, argv: list[str], cwd: str, position: int, line: int, toolbox: Toolbox) -> None:
+        self.command = command
+        self.argv = argv
+        self.position = position
+        self.line = line
+        self.toolbox = toolbox
+        self.name = program_name(argv[0])
+        self.program = toolbox.program(argv[0])
+        self.given: list[tuple[str, str]] = []  # each option with its value, or with ""
+        self.operands: list[str] = []
+        self.doubtful: set[str] = set()  # operands that follow an option which may own them
+        self.launcher: Invocation | None = None
+        if self.name.startswith(_CMDLET_VERBS):
+            self._sort_cmdlet(argv[1:])
+        else:
+            self._sort(argv[1:])
+        self.options = dict(self.given)
+        directory = self.value(names.DIRECTORY_OPTIONS)
+        self.cwd = paths.resolve(directory, cwd) if directory and "$" not in directory else cwd
+
+    def launching(self, argv: list[str]) -> "Invocation":
+        """Return the invocation of a program that this one runs."""
+        inner = Invocation(self.command, argv, self.cwd, self.position, self.line, self.toolbox)
+        inner.launcher = self
+        return inner
+
+    def _sort(self, arguments: list[str]) -> None:
+        valued, previous = _valued(self.program.valued), ""
+        for word in arguments:
+            if previous in valued and (word[:1] != "-" or " " in word):
+                self.given[-1], previous = (previous, word), ""
+                continue
+            if word[:1] == "-" and len(word) > 1:
+                is_cluster = self.program.clusters and word[1:].isalpha()
+                word = f"-{word[-1]}" if is_cluster else word
+                self.given.append(_split_option(word))
+            elif word and word[0] != "+":
+                self.operands.append(word)
+                if len(previous) > 2 and previous[0] == "-" and "=" not in previous:
+                    self.doubtful.add(word)
+            previous = word
+
+    def _sort_cmdlet(self, arguments: list[str]) -> None:
+        option = ""
+        for word in arguments:
+            if word[:1] == "-":
+                option = word.lower()
+                self.given.append((option, ""))
+                continue
+            if option in _CMDLET_PATHS or option in _CMDLET_SWITCHES or not option:
+                self.operands += filter(None, word.split(","))
+            else:
+                self.given.append((option, word))
+            if not word.endswith(","):
+                option = ""
+        self.operands += [value for name, value in self.given if value and name in ("-destination", "-newname")]
+
+    def has(self, options: Iterable[str]) -> bool:
+        return not self.options.keys().isdisjoint(options)
+
+    def has_letter(self, options: Iterable[str]) -> bool:
+        """Return True like `has`, but also for a short option in a cluster: `-i` in `-pi.bak`."""
+        clusters = [name.partition(".")[0] for name in self.options if name[1:2] != "-"]
+        letters = "".join(cluster for cluster in clusters if len(cluster) < 6)
+        return any(option in self.options or (len(option) == 2 and option[1] in letters) for option in options)
+
+    def value(self, options: Iterable[str]) -> str | None:
+        return next(filter(None, map(self.options.get, options)), None)
+
+    def locations(self, operands: Iterable[str]) -> list[str]:
+        """Return the full paths of those operands that look like paths."""
+        named = [word.removeprefix("file://") for word in operands]
+        return [paths.resolve(word.partition("::")[0], self.cwd) for word in named if looks_like_path(word)]
+
+    def subcommand(self) -> tuple[Subcommand, list[str], list[str]] | None:
+        """Return the first subcommand that fits, the words that chose it, and the operands left after those."""
+        for subcommand in (*self.toolbox.own(self.name), *self.program.subcommands):
+            tool = subcommand.tool
+            has = self.has_letter if isinstance(tool, Writer) else self.has
+            if tool and tool.only_with and not has(tool.only_with):
+                continue
+            for verbs, options in _spellings(subcommand.words):
+                if self.operands[: len(verbs)] == verbs and options <= self.options.keys():
+                    return subcommand, verbs, self.operands[len(verbs) :]
+        return None
+
+
+def _split_option(word: str) -> tuple[str, str]:
+    """Return the name and value in `--name=value` or `-only-testing:value`."""
+    name, _, value = word.partition("=")
+    if ":" in name and name[1:2] != "-" and len(name.partition(":")[0]) > 3:
+        name, _, value = word.partition(":")
+    return name, value
+
+
+@lru_cache(maxsize=256)
+def _valued(own: str) -> frozenset[str]:
+    return names.VALUED_OPTIONS.union(names.CHOOSING_OPTIONS, names.EXCLUDING_OPTIONS, own.split())
+
+
+@lru_cache(maxsize=1024)
+def _spellings(words: str) -> list[tuple[list[str], set[str]]]:
+    """Return the verbs and the options of each way to write a subcommand."""
+    spellings = [spelling.split() for spelling in words.split("|")]
+    return [([w for w in each if w[0] != "-"], {w for w in each if w[0] == "-"}) for each in spellings]
+
+
+@lru_cache(maxsize=1024)
+def name_words(name: str) -> tuple[str, ...]:
+    """Return the words in the name of a task, script, job or tool: `testDebugUnit`, `test:e2e`, `run_tests.sh`."""
+    if name.isalpha() and name.islower():
+        return (name,)
+    return tuple(word.lower() for word in compiled(r"e2e|[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(name[:200]))
+
+
+@lru_cache(maxsize=1024)
+def kind_of_task(name: str) -> str | None:
+    """Return what a name suggests, from `names.TASK_WORDS`, or None if it says nothing."""
+    found = set(name_words(name))
+    kind = next((kind for kind, words in names.TASK_WORDS if not found.isdisjoint(words.split())), None)
+    if kind in (names.FORMATTING, names.CHORE) and not found.isdisjoint(("check", "lint")):
+        return "lint"
+    return kind
+
+
+def suggests_writing(words: Iterable[str]) -> bool:
+    """Return True if the name of a script or task suggests that it generates or rewrites files."""
+    found = {part for word in words if " " not in word for part in name_words(paths.name(word))}
+    return not found.isdisjoint(names.GENERATING | names.ALTERING) and found.isdisjoint(names.NOT_FILES)

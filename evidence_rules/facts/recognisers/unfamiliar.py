@@ -1,0 +1,119 @@
+"""Recognises a program, or a use of one, that the catalogue lacks: by its verb, its options and what it is given."""
+
+from attrs import evolve
+
+from evidence_rules import paths
+from evidence_rules.facts.catalogue import names
+from evidence_rules.facts.effects import Context, Effects, PlannedCheck
+from evidence_rules.facts.files import is_project_part, looks_like_path
+from evidence_rules.facts.model import Basis, Hidden, Origin, Write
+from evidence_rules.facts.recognisers.checks import plan_check
+from evidence_rules.facts.recognisers.invocation import Invocation, kind_of_task, name_words, suggests_writing
+from evidence_rules.facts.recognisers.writes import write_to
+from evidence_rules.facts.tools import Checker, Subcommand
+
+ALL_STEPS = ("test", "lint", "types", "build")
+
+
+def recognise_unfamiliar(invocation: Invocation, context: Context, *, is_own: bool = False) -> Effects:
+    """Return its effects. It is taken not to write unless its arguments suggest that, and may be the project's own."""
+    wrappers = map(context.toolbox.program, invocation.command.wrappers)
+    is_own = is_own or invocation.name in context.names or any(wrapper.launches_project for wrapper in wrappers)
+    is_client = invocation.program.role == "service client"
+    if any(kind_of_task(word) == names.FORMATTING for word in invocation.operands[:1]) and not is_own:
+        return Effects(side_effect="formats")
+    writes = [] if is_own or is_client else _guessed_writes(invocation, context)
+    hidden = None
+    if not is_own and not is_client and not writes and _may_rewrite_files(invocation):
+        reason = f"{' '.join([invocation.name, *invocation.operands[:2]])[:60]} may have rewritten files"
+        hidden = Hidden(invocation.position, invocation.line, reason, "script", basis=Basis.GUESSED)
+    check = _own_program(invocation, context) if is_own else _other_program(invocation, context, bool(hidden or writes))
+    return Effects(writes=tuple(writes), check=check, hidden=hidden, side_effect="none" if is_client else "open")
+
+
+def checking_verb(invocation: Invocation, *, first_only: bool = False) -> tuple[str, str] | None:
+    """Return the verb that names a check, as in `zq check` or `nix flake check`, and the kind that it names."""
+    for word in invocation.operands[: 1 if first_only else 2]:
+        if "/" in word or "." in word or word in invocation.doubtful or word in names.CLERICAL_VERBS:
+            return None
+        kind = kind_of_task(word) if len(word) < 30 and " " not in word else None
+        if kind in ALL_STEPS or kind == names.GENERAL:
+            return None if first_only and kind == names.GENERAL else (word, kind)
+    return None
+
+
+def _guessed_writes(invocation: Invocation, context: Context) -> list[Write]:
+    """Return a write to each part of the project that it is given beside an option such as `-i` or `--rewrite`."""
+    given = [word for word in invocation.operands[:20] if looks_like_path(word) and " " not in word]
+    if not invocation.has(names.WRITING_OPTIONS):
+        given = [word for word in given if invocation.has(names.SHORT_WRITING_OPTIONS) and _is_code(word, context)]
+    output = invocation.value(("-o", "--output"))
+    if output and paths.suffix(output) and _is_code(output, context):
+        given.append(output)
+    writes = [write for path in given for write in write_to(invocation, context, path)]
+    return [evolve(write, basis=Basis.GUESSED) for write in writes]
+
+
+def _is_code(path: str, context: Context) -> bool:
+    file = context.workspace.file(paths.resolve(path, context.workspace.root), by_command=True)
+    return file.role == "source" or (file.folder and is_project_part(paths.name(file.path)))
+
+
+def _may_rewrite_files(invocation: Invocation) -> bool:
+    verb = next((word for word in invocation.operands if word not in names.RUN_WORDS), "")
+    names_files = any(looks_like_path(word) and " " not in word for word in invocation.operands[1:4])
+    if invocation.has(names.WRITING_OPTIONS):
+        return True
+    if names_files or invocation.program.role == "task runner":
+        return suggests_writing([verb])
+    return not names.GENERATING.isdisjoint(name_words(verb[:40]))
+
+
+def _own_program(invocation: Invocation, context: Context) -> PlannedCheck | None:
+    """Return a run of what the project builds, which holds the changes only if it was built after them."""
+    is_binary = not invocation.command.wrappers and invocation.program.role != "task runner"
+    checker = Checker(invocation.name, "run", invocation.program.languages)
+    subcommand = Subcommand("", prebuilt=is_binary)
+    return plan_check(invocation, context, checker, [], subcommand=subcommand, basis=Basis.GUESSED)
+
+
+def _other_program(invocation: Invocation, context: Context, writes: bool) -> PlannedCheck | None:
+    program, is_client = invocation.program, invocation.program.role == "service client"
+    origin = Origin.REQUEST if is_client else Origin.TASK if program.role == "task runner" else Origin.COMMAND
+    if not is_client and (found := checking_verb(invocation)):
+        return _named_check(invocation, context, *found)
+    if inputs := _changed_inputs(invocation, context):
+        checker = Checker(invocation.name, "run", operands="files")
+        return plan_check(invocation, context, checker, inputs, origin=origin, basis=Basis.GUESSED)
+    if not is_client and not names.CLERICAL_VERBS.isdisjoint(invocation.operands[:2]):
+        return None
+    is_related = not writes and (program.languages in context.languages or _tries_the_changes(invocation, context))
+    # An unfamiliar runner shows itself by its summary, but a client's output is whatever the server said.
+    checker = Checker(invocation.name, "run", program.languages, reports="none" if is_client else ())
+    return plan_check(invocation, context, checker, [], origin=origin, basis=Basis.GUESSED, incidental=not is_related)
+
+
+def _named_check(invocation: Invocation, context: Context, verb: str, kind: str) -> PlannedCheck | None:
+    general = kind == names.GENERAL
+    kinds = ALL_STEPS if general else (kind,)
+    operands = invocation.operands[invocation.operands.index(verb) + 1 :]
+    checker = Checker(f"{invocation.name} {verb}", kinds, invocation.program.languages, operands="tests")
+    paths_only = [word for word in operands if looks_like_path(word)]
+    return plan_check(invocation, context, checker, paths_only, basis=Basis.GUESSED, general=general)
+
+
+def _changed_inputs(invocation: Invocation, context: Context) -> list[str]:
+    """Return the changed files that it was given: to feed a schema to a database is to try it."""
+    named = [*invocation.argv[1:20], *invocation.command.reads]
+    given = [paths.resolve(word, invocation.cwd) for word in named if paths.suffix(word)]
+    return [place for place in given if place in context.written and context.workspace.file(place).role == "support"]
+
+
+def _tries_the_changes(invocation: Invocation, context: Context) -> bool:
+    """Return True for a rehearsal such as `pulumi preview`, or a tool given the folder of changed configuration."""
+    if not context.projects:
+        return False
+    if not names.TRYING_WORDS.isdisjoint((*invocation.operands[:2], *invocation.options)):
+        return True
+    folders = {word.split("/")[0].lower() for word in invocation.operands[:5] if "/" in word and "://" not in word}
+    return not context.changed_source and not folders.isdisjoint(context.names - {""})

@@ -1,0 +1,116 @@
+"""Questions about a window of the conversation, which answer `unknown` wherever the record cannot tell."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from evidence_rules.facts import history as keys
+from evidence_rules.facts.history import History
+from evidence_rules.facts.model import Attempt, Check, Hidden, Run, ToolUse, Write
+from evidence_rules.rules.findings import HOLDS, Finding, Outcome
+
+F = TypeVar("F", Write, Run, Check, ToolUse, Attempt, Hidden)
+Test = Callable[[F], bool | Finding]
+
+
+class Window:
+    """Everything from just after the position `start` up to the claim. Facts come newest first.
+
+    While the agent is `waiting` for a subagent, what that will have changed is not yet part of the conversation.
+    """
+
+    __slots__ = ("_history", "_waiting", "_writes", "start")
+
+    def __init__(self, history: History, start: int, waiting: bool = False, writes: object = Write) -> None:
+        self.start = start
+        self._history = history
+        self._waiting = waiting
+        self._writes = writes
+
+    def without_inert_files(self) -> "Window":
+        """Return the same window, less its writes to files that do not matter."""
+        return Window(self._history, self.start, self._waiting, keys.MATTERING)
+
+    def visible(self, type: type[F]) -> Iterator[F]:
+        """Yield the recorded facts of a type. Hidden work may hold more: prefer `has` and `has_no`."""
+        return self._history.newest_first(self._writes if type is Write else type, self.start)
+
+    def latest(self, type: type[F], where: Callable[[F], bool] | None = None) -> F | None:
+        """Return the newest recorded fact that passes the test."""
+        return next(filter(where, self.visible(type)), None)
+
+    def checks(self, kind: str) -> Iterator[Check]:
+        """Yield the checks of a kind. Of those that ran the same command with the same result, only the newest."""
+        return self._history.newest_first(kind, self.start)
+
+    def checks_given(self, location: str) -> Iterator[Check]:
+        """Yield, like `checks`, those that were limited to files, among them the file or folder at this full path."""
+        return self._history.newest_first(("file", location), self.start)
+
+    def unresolved(self) -> Iterator[Check]:
+        """Yield the latest run of each command, where that run failed or still has no result."""
+        return self._history.newest_first(keys.UNRESOLVED, self.start)
+
+    def acts(self) -> Iterator[Run]:
+        """Yield the attempts to commit, push, merge and deploy."""
+        return self._history.newest_first(keys.ACTS, self.start)
+
+    def operations(self) -> Iterator[Write]:
+        """Yield the writes that version control made, and those that the harness noticed."""
+        return self._history.newest_first(keys.OPERATIONS, self.start)
+
+    def test_edits(self) -> Iterator[Write]:
+        """Yield the agent's writes to files that may hold tests."""
+        return self._history.newest_first(keys.TEST_EDITS, self.start)
+
+    def is_complete(self) -> Finding:
+        """Return holds if it has no hidden work that could have changed a file, and otherwise unknown."""
+        for hidden in self._history.newest_first(keys.UNSEEN, self.start):
+            if not (hidden.pending and self._waiting):
+                return Finding.unknown(hidden.reason, hidden)
+        return HOLDS
+
+    def has_no(self, type: type[F], where: Test[F] | None = None, *, reason: str = "{}") -> Finding:
+        """Return fails on a match, unknown if a match is in doubt or could be hidden, and otherwise holds.
+
+        `reason` is formatted with the match, as in "{.path} changed".
+        """
+        doubt = None
+        for fact in self.visible(type):
+            outcome = _outcome(where(fact) if where else True)
+            if outcome is Outcome.FAILS:
+                continue
+            if outcome is Outcome.HOLDS and getattr(fact, "certain", True):
+                return Finding.fails(reason.format(fact), fact)
+            doubt = doubt or fact
+        if doubt:
+            return Finding.unknown(f"the record leaves this open: {doubt}", doubt)
+        return self.is_complete()
+
+    def has(self, type: type[F], where: Test[F] | None = None, *, reason: str = "it never happened") -> Finding:
+        """Return holds on a match, unknown if a match is in doubt or could be hidden, and otherwise fails."""
+        absent = self.has_no(type, where)
+        return Finding.fails(reason) if absent.outcome is Outcome.HOLDS else ~absent
+
+    def ran(self, *commands: str, reason: str = "") -> Finding:
+        """Return whether one of these commands, such as "alembic upgrade", ran and succeeded."""
+
+        def is_attempt(run: Run) -> bool:
+            return any(map(run.matches, commands))
+
+        reason = reason or f"{' or '.join(commands)} did not run successfully"
+        finding = self.has(Run, lambda run: is_attempt(run) and succeeded(run), reason=reason)
+        attempt = self.latest(Run, is_attempt) if finding.outcome is Outcome.FAILS else None
+        return Finding.fails(reason, attempt) if attempt else finding
+
+
+def _outcome(answer: bool | Finding) -> Outcome:
+    if isinstance(answer, Finding):
+        return answer.outcome
+    return Outcome.HOLDS if answer else Outcome.FAILS
+
+
+def succeeded(run: Run | Check | ToolUse) -> Finding:
+    """Return a run's status as a finding."""
+    if run.status == "passed":
+        return HOLDS
+    return Finding(Outcome.UNKNOWN if run.status == "unknown" else Outcome.FAILS, str(run), (run,))
