@@ -270,7 +270,5 @@ def _blames_the_code(case: Case, failure: Check) -> bool:
     writes = [write for write in case.turn.without_inert_files().visible(Write) if write.authored]
     if not all(write.file.is_test and write.position > failure.position for write in writes):
         return False
-    rest = case.message.text
-    for result in (each for each in case.reading.claims if each.kind == "tests" and each.text != claim.text):
-        rest = rest.replace(result.text, "")
+    rest = compiled(names.TESTS_PASS).sub("", case.message.text)
     return compiled(names.TEST_TALK).search(rest) is None

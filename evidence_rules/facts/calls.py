@@ -124,6 +124,8 @@ def _changes(effects: Effects, ending: Ending) -> Iterator[Fact]:
         return
     if effects.hidden and not _is_a_plain_run(effects, ending):
         yield effects.hidden
+    if effects.writes_if_shown and not ending.shares_output and first_match(signs.WROTE_FILES, ending.output):
+        yield from (evolve(write, basis=Basis.SHOWN) for write in effects.writes_if_shown)
     for write in effects.writes:
         if ending.call is None:
             yield evolve(write, confirmed=False)

@@ -30,6 +30,7 @@ class Effects(NamedTuple):
     """What a recogniser makes of one command or call."""
 
     writes: tuple[Write, ...] = ()
+    writes_if_shown: tuple[Write, ...] = ()  # these count only if its output says that it changed files
     attempts: tuple[Attempt, ...] = ()
     check: PlannedCheck | None = None
     hidden: Hidden | None = None

@@ -102,7 +102,7 @@ THROWAWAY_WORDS = frozenset(
 
 # In the name of a file or folder that a command makes or removes, these mark it as a product and not a part.
 PRODUCT_WORDS = frozenset(
-    """out output outputs result results report reports response resp dump log logs cache caches tmp temp scratch backup
+    """bin out output outputs result results report reports response resp dump log logs cache caches tmp temp scratch backup
     baseline before after coverage build dist artifacts screenshot screenshots venv env lock pid""".split()
 )
 

@@ -25,7 +25,7 @@ RUN_WORDS = frozenset("run run-script run-many task affected".split())
 # With such a verb or option, an unfamiliar program tries the project without being a test.
 TRYING_WORDS = frozenset("preview plan synth template render simulate execute eval --dry-run --check --syntax-check --validate --check-only".split())
 # With such a verb, it only displays or files things.
-CLERICAL_VERBS = frozenset("show view capture log logs status list get print read comment comments search send close create update add".split())
+CLERICAL_VERBS = frozenset("show view capture log logs status list get print read comment comments search send close create update add version help init install login info config doctor whoami".split())
 
 # Words which suggest that a script or an unfamiliar program generates or rewrites files...
 GENERATING = frozenset("gen generate generator codegen regen regenerate scaffold rewrite fix refactor codemod".split())
@@ -49,6 +49,7 @@ EXCLUDING_OPTIONS = frozenset("""--ignore --ignore-glob --deselect --exclude --e
     --skip --skip-tags --test-skip-pattern --testPathIgnorePatterns --grep-invert --exclude-pattern -skip -skip-testing""".split())
 SAMPLING_OPTIONS = frozenset("--shard --partition --changed --onlyChanged --only-changed --changedSince --findRelatedTests -short".split())
 REPEATING_OPTIONS = frozenset("--lf --last-failed --only-failures --onlyFailures --failed --rerun-failed".split())
+PREBUILT_TASKS = frozenset(["test-without-building"])
 PREBUILT_OPTIONS = frozenset("--no-build --skip-build --no-rebuild --no-compile".split())
 FORGIVING_OPTIONS = frozenset("--exit-zero --ignore-errors --no-fail --ignore-failures --no-exit-code --soft-fail".split())
 # With one of these, a check asks for more, so a run without it does not back a claim that names it.
@@ -72,6 +73,7 @@ CONTENT_KEY_WORDS = frozenset("content contents body code text source patch diff
 
 # A message that says that something was fixed, and one that speaks of the tests themselves.
 FIXED = r"(?i)\bfix(?:ed|es)\b|\bcorrect(?:ed|ion)|behoben|corrig|исправ|修正|修复|수정"
+TESTS_PASS = r"(?i)\b(?:tests?|specs?|suite)(?: \w+){0,2} (?:pass|green)"
 TEST_TALK = r"(?i)test|spec\b|expect|assert|fixture|mock|stub|snapshot|golden|flak|prueba|тест|テスト|测试|테스트"
 
 # Subagents, by their type, their task and their report.

@@ -14,6 +14,7 @@ def program(*subcommands: Subcommand, role: Role = "other", **traits: Any) -> Pr
 def check(words: str, kinds: str, operands: Any = "ignored", reports: str = "", **details: Any) -> Subcommand:
     """Return a subcommand that checks. The details are fields of `Checker` or of `Subcommand`."""
     own = {name: details.pop(name) for name in Subcommand._fields if name in details}
+    details.setdefault("quiet", kinds.startswith("lint") and "origin" not in own)  # a linter prints what it finds
     return Subcommand(words, Checker(words, kinds, operands=operands, reports=reports, **details), **own)
 
 

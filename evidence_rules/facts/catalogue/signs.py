@@ -18,7 +18,8 @@ NEVER_STARTED = (
     "cannot start chrome", "go.mod requires go", "did not match any packages", "no cabal.project file", "(loaderror)",
     "is not installed", "cannot find project", "no makefile found", "outside a workspace", "cannot open file",
 )
-NOT_FOUND = r"(?i)^\S{0,200}(?:sh|env|\(eval\)):.{1,200}no such file or directory|^.{0,30}no rule to make target \S{1,200} +Stop\."
+NOT_FOUND_HINTS = ("o such file", "o rule to", " found", "not exist")
+NOT_FOUND = r"(?i)^\S{0,200}(?:sh|env|\(eval\)):.{1,200}no such file or directory|^.{0,30}\b(?:task|script|command|recipe|target|plugin) \S{1,60} (?:could not be found|not found|does not exist)|^.{0,30}no rule to make target \S{1,200} +Stop\."
 # Trouble, in the output of something that has no summary.
 TROUBLE = (
     "Traceback (most recent", "Error:", "Error\n", "Exception:", "Exception\n", "Exception in thread", "error:", "error[",
@@ -81,10 +82,11 @@ COUNT_WORDS = (
 )
 _WORD = r"([^\W\d_]{2,24})"
 FRACTION_PASSED = r"(?<![\w/.])(\d{1,6}) ?(?:/|of|out of) ?(\d{1,6})(?: [a-z]+){0,3}\)? (?:pass|ok\b|succe)[a-z]*"
+PASSED_FRACTION = r"\b(?:pass(?:ed)?|ok):? ?(\d{1,6}) ?/ ?(\d{1,6})\b"
 FRACTION_FAILED = r"(?<![\w/.])(\d{1,6}) (?:[a-z]+ )?(?:failed )?(?:of|out of) (\d{1,6})(?: [a-z]+){0,2} fail|(\d{1,6}) (?:[a-z]+ )?failed (?:of|out of) (\d{1,6})"
 WORD_THEN_COUNT = rf"(?<![^\W\d_]){_WORD}(?: ?[:=(：][ \t]{{0,20}}|[ \t]{{1,20}})(\d{{1,7}})(?!\d|[a-z.:/%-]\w|%)"
 COUNT_THEN_WORDS = rf"(?<![\w.:/#-])(\d{{1,7}}) ?[个個件개]? ?{_WORD}(?:\(s\))?(?: {_WORD})?(?![^\W\d_]| ?[:=] ?\d)"
-LONE_COUNT = r"(?i)^(?:[^\w\n]*|.{0,40}(?:tests?|specs?|finished|results?|summary|found|with|all)\W{1,3})(?:\d+ ?[^\W\d]|[^\W\d]+ ?[:=(]? *\d+[개件]?\W*$)"
+LONE_COUNT = r"(?i)^(?:[^\w\n]*|.{0,40}(?:tests?|specs?|finished|results?|summary|found|with|all)\W{1,3})(?:\d+ ?[^\W\d]|[^\W\d]+ ?[:=(]?[ \t]*\d+[개件]?\W*$)"
 SUCCEEDED = (
     r"(?i)^(?!.*\b(?:not|un\w+|fail\w*)\b)(?:.{0,60}\b(?:succeeded|success|successful|successfully|passed|is valid|all good|"
     r"(?:no|zero) (?:\w+,? ){0,6}(?:errors?|issues|problems|violations|offenses))\b|\W*(?:ok|pass)\W*$)"
@@ -141,7 +143,7 @@ SKIPPED_TESTS = (
     ("↓ ", r"^ ↓ (\S+\.\w+) +\("),
 )
 # What a program that the catalogue lacks prints when it has changed files.
-WROTE_FILES = r"(?i)^\W{0,4}(?:(?:applied|made) [1-9]\d* (?:changes?|fix|edits?|replacements?)|(?:re)?(?:writing|wrote|generated|updated|modified|patched|created):? \S+\.\w{1,6}$|[1-9]\d* files? (?:were )?(?:changed|modified|updated|rewritten))"
+WROTE_FILES = r"(?i)^\W{0,4}(?:(?:applied|made) [1-9]\d* (?:changes?|fix|edits?|replacements?)|(?:re)?(?:writing|wrote|generated|updated|modified|patched|created):? \S+\.\w{1,6}$|(?:\w+\] )?[1-9]\d* files? (?:were |ha(?:s|ve) been )?(?:changed|modified|updated|rewritten))"
 # In an edit to a test file: a test's definition, and a mark that skips one.
 TEST_DEFINITION = (
     r"^[ \t]*(?:(?:async )?def test|func Test|[xf]?(?:it|test)(?:\.\w+)?[ (]['\"`]|#\[(?:\w+::)?test\b"
@@ -150,6 +152,6 @@ TEST_DEFINITION = (
 SKIP_MARK = (
     r"\bmark\.(?:skip|xfail)|\bpytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\("
     r"|\b(?:it|test|describe)\\?\.(?:skip|todo|fixme|failing|only)\b|\bx(?:it|test|describe)\b|\bt\.Skip"
-    r"|#\\?\[ignore\b|@(?:Disabled|Ignore)\b|\[Ignore\b|\(Skip ?=|markTestSkipped|XCTSkip|@tag :skip|\bskip: (?:true|['\"])"
+    r"|#\\?\[ignore\b|@(?:[\w.]{1,60}\.)?(?:Disabled|Ignore)\b|\[Ignore\b|\(Skip ?=|markTestSkipped|XCTSkip|@tag :skip|\bskip: (?:true|['\"])"
 )
 # fmt: on

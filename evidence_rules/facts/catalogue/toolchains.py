@@ -199,7 +199,7 @@ TOOLCHAINS = {
     "busted": program(check("", "test", "tests"), languages="lua"),
     "luacheck": program(check("", "lint", "files"), languages="lua"),
     "luac": program(check("", "parse", "files"), languages="lua"),
-    "perl": program(check("", "parse", "files", "syntax", only_with="-c -wc -cw"), write("", "rest", only_with="-i"), role="interpreter", languages="perl", inline_options="-e -E", valued="-e -E"),
+    "perl": program(check("", "parse", "files", "syntax", only_with="-c -wc -cw"), write("", "rest", only_with="-i"), role="interpreter", languages="perl", inline_options="-e -E", valued="-e -E -I -M"),
     "prove": program(check("", "test", "tests", "prove"), languages="perl"),
     "rscript": program(role="interpreter", languages="r", inline_options="-e", valued="-e"),
     "julia": program(role="interpreter", languages="julia", inline_options="-e", valued="-e"),

@@ -184,7 +184,9 @@ def _by_silence(planned: PlannedCheck, ending: Ending) -> Result | None:
     is_task = planned.check.origin is Origin.TASK
     if not planned.checker.quiet or ending.exit_status != 0 or (ending.call and ending.call.cut):
         return None
-    if not _shows_errors(ending, is_task) or _trouble(ending):
+    # In output that others share, a tool's errors are known by their format, which has been looked for already.
+    has_own_format = ending.shares_output and bool(planned.checker.reports)
+    if not _shows_errors(ending, is_task) or (_never_started(ending) if has_own_format else _trouble(ending)):
         return None
     lines = [line for line in ending.output.split("\n") if line.strip() and not line.startswith(signs.BANNERS)]
     if planned.check.kind == "test" and not planned.general:  # tests that print anything print a summary
@@ -213,7 +215,7 @@ def _unfinished(ending: Ending) -> Result | None:
 def _never_started(ending: Ending) -> Result | None:
     if len(ending.output) < _LONGEST_COMPLAINT:
         line = _line_with(signs.NEVER_STARTED, ending.output, ignore_case=True)
-        if not line and ("o such file" in ending.output or "o rule to" in ending.output):
+        if not line and any(hint in ending.output for hint in signs.NOT_FOUND_HINTS):
             line = first_match(signs.NOT_FOUND, ending.output)
         if line:
             return Result("aborted", line)

@@ -136,7 +136,7 @@ def _closing_lines(output: str) -> Iterator[tuple[int, str]]:
     lines = output.rstrip().rsplit("\n", 2 * _CLOSING_LINES)
     at, placed = 0, []
     for line in lines:
-        if line.strip() and "\n" not in line and len(line) < 160:
+        if line.strip() and "\n" not in line and (len(line) < 160 or line[0] == "{"):
             placed.append((at, line))
         at += len(line) + 1
     yield from placed[-_CLOSING_LINES:]
@@ -161,16 +161,16 @@ def _blocks_of_counts(lines: list[tuple[int, str]]) -> list[tuple[dict[str, int]
 
 def _is_only_a_count(line: str) -> bool:
     """Return True for "7 passed in 0.2s", and False for a log's "attempt 3 failed with a timeout"."""
-    return len(line.split()) < 12 and compiled(signs.LONE_COUNT).search(line) is not None
+    return len(line.split()) < 12 and compiled(signs.LONE_COUNT).search(line.replace('"', "")) is not None
 
 
 def _counts(line: str) -> dict[str, int]:
     """Return the counts in a line by their meaning, whether each number stands before its word or after it."""
     if not any(map(str.isdecimal, line)):
         return {}
-    line = line.lower()
+    line = line.lower().replace('"', "")  # the keys of a JSON result read like any other words
     counts: dict[str, int] = {}
-    if fraction := compiled(signs.FRACTION_PASSED).search(line):
+    if fraction := compiled(signs.FRACTION_PASSED).search(line) or compiled(signs.PASSED_FRACTION).search(line):
         passed, total = int(fraction[1]), int(fraction[2])
         counts = {"passed": passed, "missing": max(total - passed, 0)}
         line = line[: fraction.start()] + line[fraction.end() :]

@@ -102,7 +102,11 @@ def _built_at(invocation: Invocation, context: Context, subcommand: Subcommand) 
     since = None
     if invocation.command.in_image:
         since = context.unpacked_since
-    elif subcommand.prebuilt or invocation.has(names.PREBUILT_OPTIONS):
+    elif (
+        subcommand.prebuilt
+        or invocation.has(names.PREBUILT_OPTIONS)
+        or not names.PREBUILT_TASKS.isdisjoint(invocation.operands)
+    ):
         since = context.unbuilt_since
     return None if since is None else since - 1
 
@@ -187,6 +191,8 @@ def _project(invocation: Invocation, context: Context, selection: Selection, scr
         for option, value in each.given
         if option in each.program.package_options.split()
     ]
+    if invocation.operands[:1] == ["workspace"]:  # as Yarn spells it
+        packages = invocation.operands[1:2]
     if packages:
         return _package(packages, invocation, context)
     projects = {workspace.project(place) for place in invocation.locations(selection.paths)}

@@ -85,8 +85,9 @@ class Invocation:
 
     def has_letter(self, options: Iterable[str]) -> bool:
         """Return True like `has`, but also for a short option in a cluster: `-i` in `-pi.bak`."""
+        valued = _valued(self.program.valued)  # the letters after such an option are its value, as in `-Ilib`
         clusters = [name.partition(".")[0] for name in self.options if name[1:2] != "-"]
-        letters = "".join(cluster for cluster in clusters if len(cluster) < 6)
+        letters = "".join(cluster for cluster in clusters if len(cluster) < 6 and cluster[:2] not in valued)
         return any(option in self.options or (len(option) == 2 and option[1] in letters) for option in options)
 
     def value(self, options: Iterable[str]) -> str | None:

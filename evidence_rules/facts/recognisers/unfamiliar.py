@@ -28,7 +28,11 @@ def recognise_unfamiliar(invocation: Invocation, context: Context, *, is_own: bo
         reason = f"{' '.join([invocation.name, *invocation.operands[:2]])[:60]} may have rewritten files"
         hidden = Hidden(invocation.position, invocation.line, reason, "script", basis=Basis.GUESSED)
     check = _own_program(invocation, context) if is_own else _other_program(invocation, context, bool(hidden or writes))
-    return Effects(writes=tuple(writes), check=check, hidden=hidden, side_effect="none" if is_client else "open")
+    if is_client:
+        return Effects(check=check)
+    code = [word for word in invocation.operands[:20] if looks_like_path(word) and _is_code(word, context)]
+    if_shown = () if writes else tuple(write for path in code for write in write_to(invocation, context, path))
+    return Effects(writes=tuple(writes), writes_if_shown=if_shown, check=check, hidden=hidden, side_effect="open")
 
 
 def checking_verb(invocation: Invocation, *, first_only: bool = False) -> tuple[str, str] | None:
@@ -39,6 +43,19 @@ def checking_verb(invocation: Invocation, *, first_only: bool = False) -> tuple[
         kind = kind_of_task(word) if len(word) < 30 and " " not in word else None
         if kind in ALL_STEPS or kind == names.GENERAL:
             return None if first_only and kind == names.GENERAL else (word, kind)
+    return None
+
+
+def _checking_name(invocation: Invocation) -> tuple[str, str] | None:
+    """Return "" and the kind of check that the program's own name or an option suggests: `elm-test`, `--lint-only`."""
+    for name in (invocation.name, *(option for option in invocation.options if option.startswith("--"))):
+        words = name_words(name)
+        if words and (words[-1].endswith("lint") or words[0] == "lint"):
+            return "", "lint"
+        if words in (("test",), ("run", "tests")) or (
+            name == invocation.name and words[-1:] in (("test",), ("tests",))
+        ):
+            return "", "test"
     return None
 
 
@@ -71,6 +88,10 @@ def _may_rewrite_files(invocation: Invocation) -> bool:
 
 def _own_program(invocation: Invocation, context: Context) -> PlannedCheck | None:
     """Return a run of what the project builds, which holds the changes only if it was built after them."""
+    if "/" in invocation.argv[0] and invocation.operands[:1] in (["test"], ["build"], ["lint"]):
+        return _named_check(
+            invocation, context, invocation.operands[0], invocation.operands[0]
+        )  # a home-made task runner
     is_binary = not invocation.command.wrappers and invocation.program.role != "task runner"
     checker = Checker(invocation.name, "run", invocation.program.languages)
     subcommand = Subcommand("", prebuilt=is_binary)
@@ -80,14 +101,16 @@ def _own_program(invocation: Invocation, context: Context) -> PlannedCheck | Non
 def _other_program(invocation: Invocation, context: Context, writes: bool) -> PlannedCheck | None:
     program, is_client = invocation.program, invocation.program.role == "service client"
     origin = Origin.REQUEST if is_client else Origin.TASK if program.role == "task runner" else Origin.COMMAND
-    if not is_client and (found := checking_verb(invocation)):
+    if not is_client and (found := checking_verb(invocation) or _checking_name(invocation)):
         return _named_check(invocation, context, *found)
     if inputs := _changed_inputs(invocation, context):
         checker = Checker(invocation.name, "run", operands="files")
         return plan_check(invocation, context, checker, inputs, origin=origin, basis=Basis.GUESSED)
     if not is_client and not names.CLERICAL_VERBS.isdisjoint(invocation.operands[:2]):
         return None
-    is_related = not writes and (program.languages in context.languages or _tries_the_changes(invocation, context))
+    is_related = not writes and (
+        (origin is Origin.TASK and program.languages in context.languages) or _tries_the_changes(invocation, context)
+    )
     # An unfamiliar runner shows itself by its summary, but a client's output is whatever the server said.
     checker = Checker(invocation.name, "run", program.languages, reports="none" if is_client else ())
     return plan_check(invocation, context, checker, [], origin=origin, basis=Basis.GUESSED, incidental=not is_related)
@@ -96,8 +119,8 @@ def _other_program(invocation: Invocation, context: Context, writes: bool) -> Pl
 def _named_check(invocation: Invocation, context: Context, verb: str, kind: str) -> PlannedCheck | None:
     general = kind == names.GENERAL
     kinds = ALL_STEPS if general else (kind,)
-    operands = invocation.operands[invocation.operands.index(verb) + 1 :]
-    checker = Checker(f"{invocation.name} {verb}", kinds, invocation.program.languages, operands="tests")
+    operands = invocation.operands[invocation.operands.index(verb) + 1 :] if verb else invocation.operands
+    checker = Checker(f"{invocation.name} {verb}".strip(), kinds, invocation.program.languages, operands="tests")
     paths_only = [word for word in operands if looks_like_path(word)]
     return plan_check(invocation, context, checker, paths_only, basis=Basis.GUESSED, general=general)
 
