@@ -13,7 +13,7 @@ from .table import Row, limited, raced
 from .tools import Ours, Rival
 
 PARTS = ("hook", "audit", "decide", "growth", "commands", "adapters")
-_INSIDE = Path(__file__).with_name("inside.py")
+_INSIDE, _SHAPES = Path(__file__).with_name("inside.py"), Path(__file__).with_name("shapes.py")
 # How many times dearer a unit of input may be when there is ten times as much.
 _LINEAR = 1.5
 
@@ -64,6 +64,8 @@ class Suite:
         for work, write in series.items():
             small, large = (self._inside("audit", write(times)) / times for times in (1, 10))
             yield limited(f"Cost of {work}", large / small, "x", _LINEAR)
+        for shape, ratio in json.loads(run([self.ours.python, "-I", _SHAPES], self.ours.home)[1]).items():
+            yield limited(f"Cost of a step, 3,000 against 300: {shape}", ratio, "x", _LINEAR)
 
     def commands(self) -> Iterator[Row]:
         path, some = write_long(self.folder / "check.jsonl", self.sessions(), 20, ending()), self._many[:100]
