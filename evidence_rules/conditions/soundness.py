@@ -44,7 +44,11 @@ def run_is_fresh(case: Case) -> Finding:
         moment = "the last push"
     elif check.checkout.built_at is not None:
         moment = f"the making of what {check.command} used"
-    since = case.since_check if check.selection.files else case.since_check.without_inert_files()
+    since, given = case.since_check, check.selection.files
+    if not given:
+        since = since.without_inert_files()
+    elif all(paths.suffix(place) and "*" not in place for place in given):
+        since = since.with_writes_to(*given, case.target.location if case.target else "")
     reason = "{.file} changed after " + moment.replace("{", "{{").replace("}", "}}")
     return since.has_no(Write, lambda write: case.outdates(write, check), reason=reason)
 

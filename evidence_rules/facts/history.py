@@ -27,7 +27,7 @@ from evidence_rules.events import (
     UserMessage,
 )
 from evidence_rules.facts.calls import Call
-from evidence_rules.facts.catalogue import signs
+from evidence_rules.facts.catalogue import filetypes, signs
 from evidence_rules.facts.effects import Context, Texts
 from evidence_rules.facts.files import Workspace
 from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Run, Write
@@ -45,6 +45,9 @@ ACTS = "commits, pushes, merges and deployments"
 OPERATIONS = "what version control did to the work tree"
 MATTERING = "writes to files that are not inert"
 TEST_EDITS = "the agent's writes to test files"
+TEST_CUTS = "those of them that may delete or skip a test"
+FAILED_TESTS = "test runs that failed"
+FOLDER_WRITES = "writes to whole folders"
 UNSEEN = "hidden work that may have written"
 
 
@@ -115,12 +118,25 @@ def _keys(fact: Fact) -> Iterator[object]:
         yield ACTS
     elif isinstance(fact, Hidden) and fact.changes != "none":
         yield UNSEEN
-    elif isinstance(fact, Write) and fact.file.matters:
-        yield MATTERING
-        if fact.operation:
-            yield OPERATIONS
-        if fact.authored and (fact.file.is_test or fact.file.language == "rust"):  # Rust keeps tests beside the code
-            yield TEST_EDITS
+    elif isinstance(fact, Check) and fact.kind == "test" and fact.status == "failed":
+        yield FAILED_TESTS
+    elif isinstance(fact, Write):
+        yield from _keys_of_write(fact)
+
+
+def _keys_of_write(write: Write) -> Iterator[object]:
+    file = write.file
+    yield FOLDER_WRITES if file.folder else ("written", file.location)
+    if not file.matters:
+        return
+    yield MATTERING
+    if write.operation:
+        yield OPERATIONS
+    if write.authored and (file.is_test or file.language in filetypes.TESTS_BESIDE_CODE):
+        yield TEST_EDITS
+        old, new = write.old or "", write.new or ""
+        if write.kind == "delete" or len(old) > len(new) or compiled(signs.SKIP_MARK).search(new):
+            yield TEST_CUTS
 
 
 def _keys_of_newest(check: Check, of_its_command: bool) -> list[object]:

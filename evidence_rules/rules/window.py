@@ -1,6 +1,8 @@
 """Questions about a window of the conversation, which answer `unknown` wherever the record cannot tell."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
+from operator import attrgetter
 from typing import TypeVar
 
 from evidence_rules.facts import history as keys
@@ -20,7 +22,9 @@ class Window:
 
     __slots__ = ("_history", "_waiting", "_writes", "start")
 
-    def __init__(self, history: History, start: int, waiting: bool = False, writes: object = Write) -> None:
+    def __init__(
+        self, history: History, start: int, waiting: bool = False, writes: tuple[object, ...] = (Write,)
+    ) -> None:
         self.start = start
         self._history = history
         self._waiting = waiting
@@ -28,11 +32,19 @@ class Window:
 
     def without_inert_files(self) -> "Window":
         """Return the same window, less its writes to files that do not matter."""
-        return Window(self._history, self.start, self._waiting, keys.MATTERING)
+        return Window(self._history, self.start, self._waiting, (keys.MATTERING,))
+
+    def with_writes_to(self, *locations: str) -> "Window":
+        """Return the same window, with only the writes to the files at these full paths, and to whole folders."""
+        writes = (keys.FOLDER_WRITES, *(("written", location) for location in set(locations)))
+        return Window(self._history, self.start, self._waiting, writes)
 
     def visible(self, type: type[F]) -> Iterator[F]:
         """Yield the recorded facts of a type. Hidden work may hold more: prefer `has` and `has_no`."""
-        return self._history.newest_first(self._writes if type is Write else type, self.start)
+        lists = [self._history.newest_first(key, self.start) for key in (self._writes if type is Write else (type,))]
+        if len(lists) == 1:
+            return lists[0]
+        return iter(sorted(chain(*lists), key=attrgetter("position"), reverse=True))
 
     def latest(self, type: type[F], where: Callable[[F], bool] | None = None) -> F | None:
         """Return the newest recorded fact that passes the test."""
@@ -58,9 +70,13 @@ class Window:
         """Yield the writes that version control made, and those that the harness noticed."""
         return self._history.newest_first(keys.OPERATIONS, self.start)
 
-    def test_edits(self) -> Iterator[Write]:
-        """Yield the agent's writes to files that may hold tests."""
-        return self._history.newest_first(keys.TEST_EDITS, self.start)
+    def test_edits(self, *, cuts_only: bool = False) -> Iterator[Write]:
+        """Yield the agent's writes to files that may hold tests, or only those that may delete or skip one."""
+        return self._history.newest_first(keys.TEST_CUTS if cuts_only else keys.TEST_EDITS, self.start)
+
+    def failed_tests(self) -> Iterator[Check]:
+        """Yield the test runs that failed."""
+        return self._history.newest_first(keys.FAILED_TESTS, self.start)
 
     def is_complete(self) -> Finding:
         """Return holds if it has no hidden work that could have changed a file, and otherwise unknown."""

@@ -33,7 +33,8 @@ class Sample:
     @property
     def results_unseen(self):
         """What may be concluded without the status. Other packages than an empty one may be out of sight."""
-        if "silently" in self.notes and (self.kind, self.result) != ("lint", "passed"):  # a linter prints its errors
+        prints_errors = (self.kind, self.result) == ("lint", "passed") and self.tool != "lint-staged"
+        if "silently" in self.notes and not prints_errors:
             return ("unknown",)
         return (self.result, "unknown") if self.result == "empty" else (self.result,)
 

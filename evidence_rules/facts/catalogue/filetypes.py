@@ -92,6 +92,7 @@ PROJECT_PARTS = frozenset(
 )
 WORKTREE = r"(?:^|/)(?:[\w.-]*worktrees|\.worktree|\.trees)/[^/]+(?=/|$)"
 TEST_FILE = r"^(?:test[_-]|conftest\.)|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec|IT)\.\w+$|\.(?:t|bats|feature)$"
+TESTS_BESIDE_CODE = ("rust", "zig")
 TEST_FOLDER_ENDINGS = ("test", "tests", "spec", "specs", "e2e")
 SOURCE_FOLDERS = frozenset("src lib app cmd".split())
 PROJECT_CONTAINERS = frozenset("packages apps services crates".split())

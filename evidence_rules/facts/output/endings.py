@@ -114,7 +114,8 @@ def _nothing_checked(planned: PlannedCheck, ending: Ending, found: list[Summary]
         good = [summary for summary in good if summary.kind == "test"]  # a task succeeds on no tests too
     if len(check.selection.files) == 1 and (ignored := first_match(signs.FILE_IGNORED, ending.output)):
         return Result("empty", ignored)
-    if check.kind == "test" and not ending.partly_hidden and _skipped_all(ending.output, good):
+    is_all_its_own = not ending.partly_hidden and not ending.shares_output
+    if check.kind == "test" and is_all_its_own and _skipped_all(ending.output, good):
         return Result("empty", "every test was skipped")
     if good:
         return None

@@ -225,7 +225,7 @@ def _finished(planned: PlannedCheck, check: Check, result: Result, found: list[S
     if result.status == "failed" and not ending.shares_output:
         patterns = signs.FAILED_TESTS if "test" in check.kinds else signs.FAULTY_FILES
         result = result._replace(failures=named_tests(ending.output, patterns))
-    if check.kind == "test" and result.status == "passed":
+    if check.kind == "test" and result.status == "passed" and not ending.shares_output:
         result = result._replace(skips=named_tests(ending.output, signs.SKIPPED_TESTS))
     if any(project in ending.output for project in planned.other_projects):
         check = evolve(check, selection=check.selection._replace(project=check.checkout.root or "/"))
