@@ -1,6 +1,6 @@
 """The gate: one evaluation, whether a conversation is replayed or live."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
@@ -45,7 +45,8 @@ class Gate:
             evolve(kind, needs=any_check) if kind.needs == ANY_CHECK != any_check else kind for kind in BUILT_IN
         ]
         self.kinds = {kind.name: kind for kind in (*built_in, *kinds)}
-        self.detector = detector or _detector({name: kind.phrases for name, kind in self.kinds.items() if kind.phrases})
+        phrases = {name: kind.phrases for name, kind in self.kinds.items() if kind.phrases}
+        self.detector = detector or PhraseDetector(phrases)
         self._toolbox = Toolbox(self.tools)
 
     def session(self) -> "Session":
@@ -157,11 +158,3 @@ class Session:
         reason = f"the last message may be hidden: {gap.reason}"
         judgment = Judgment(claim, Verdict.UNKNOWN, rule.id if rule else None, reason, (hidden,), remedy=Remedy.CHECK)
         return Decision(message, (judgment,))
-
-
-def _detector(phrases: dict[str, Sequence[str]]) -> ClaimDetector:
-    if not phrases:
-        return PhraseDetector()
-    from evidence_rules.claims.added import AddedPhrases
-
-    return AddedPhrases(phrases)

@@ -1,14 +1,6 @@
-"""Reads what a message claims and what it admits.
+"""Reads what a message claims and what it admits. The reader knows no language; its tables do.
 
-The reader knows no language. In the order of the work:
-
-    layout          Markdown -> sentences, each with the line that introduces it
-    cues            a glance at plain words, which decides what is worth reading
-    lexicon         words -> tagged phrases, from the tables in `languages` and from `literals`
-    clauses         which words are asserted, and which denied
-    outcomes        what one clause says came of a check
-    results         the checks that each outcome covers
-    checks, loose, observations, completion, disclosures -> the reading
+layout -> lexicon -> senses -> chunks -> clauses -> patterns -> statements -> checks, disclosures, completion
 """
 
 from evidence_rules.claims.detector import PhraseDetector

@@ -1,117 +1,214 @@
-"""Turns a passing result into claims: one for each check, with its command, count and targets."""
+"""Turns statements that checks passed into claims, each with its command, count, topics and files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from evidence_rules.claims.clauses import Clause, Sentence
-from evidence_rules.claims.counts import count_in
+from attrs import evolve
+
+from evidence_rules.claims.chunks import Chunk
+from evidence_rules.claims.clauses import Clause
+from evidence_rules.claims.literals import Word
 from evidence_rules.claims.model import Claim
-from evidence_rules.claims.results import Result, kind_of
-from evidence_rules.patterns import compiled
+from evidence_rules.claims.statements import Statement
 
-_SHARE = r"\b(\d{1,7})(?:/| \w{2,3} | out of )(\d{1,7})\b"
-_NARROWING = ("qualifier", "within", "number", "path", "command", "changed")
-
-_Check = tuple[str, str | None, Clause]  # its kind, its command and the clause that names it
+_GENERIC = {"any": "checks", "ci": "checks"}
+_PLACES = frozenset({"in", "under", "on", "for", "from"})
+_WHOLE_PROJECT = frozenset({"project", "repo", "repository", "codebase", "workspace", "monorepo", "solution"})
 
 
-def check_claims(sentence: Sentence, results: list[Result]) -> list[Claim]:
-    """Within a sentence, "all green" adds nothing to the checks that it names, nor "tests" to "12 tests"."""
-    failing = next((count_in(result) for result in results if result.state == "fail"), None)
-    claims = [claim for result in results if result.state == "pass" for claim in _claims(sentence, result, failing)]
-    if len(claims) < 2:
-        return claims
-    covered = {claim.kind for claim in claims if _is_detailed(claim)}
-    if any(claim.kind != "checks" for claim in claims):
-        covered.add("checks")
-    is_counted = any(claim.count for claim in claims)
-    return [
-        claim
-        for claim in dict.fromkeys(claims)
-        if (_is_detailed(claim) or claim.kind not in covered) and not (claim.whole and is_counted)
-    ]
+def check_claims(statements: Sequence[Statement], has_topics: bool) -> list[Claim]:
+    """Return the claims of one sentence's statements: one for each command, and for each kind that has no command."""
+    failures = [count_of(one) for one in statements if one.meaning == "failed"]
+    failing = next(filter(None, failures), None)
+    claims: dict[tuple[str, str | None], Claim] = {}
+    for statement in statements:
+        if statement.meaning != "passed" or (failures and _is_only_a_tally(statement)):
+            continue
+        if _lists_a_change(statement) and any(check.head.form == "name" for check in statement.checks):
+            continue  # it tells what a new test asserts
+        for claim in _claims(statement, failing, has_topics):
+            key = claim.kind, claim.command
+            claims[key] = _merged(claims[key], claim) if key in claims else claim
+    if any(kind != "checks" or command for kind, command in claims):
+        general = claims.get(("checks", None))
+        if general is not None and not general.remote:
+            del claims["checks", None]
+    return [evolve(claim, whole=False) if claim.whole and failures else claim for claim in claims.values()]
 
 
-def _is_detailed(claim: Claim) -> bool:
-    return bool(claim.command or claim.count or claim.targets or claim.whole or claim.remote)
+def _is_only_a_tally(statement: Statement) -> bool:
+    """Return True for what says nothing beside a failure, as the rest of "Tests: 57, 2 failures, 0 errors" does."""
+    return statement.pattern.name in ("it-finds-nothing", "tests-counted")
 
 
-def _claims(sentence: Sentence, result: Result, failing: int | None) -> Iterator[Claim]:
-    passage = sentence.passage
-    count = count_in(result)
-    checks = _named(result) or _understood(sentence, result, count)
-    is_shared = sum(kind == "tests" for kind, _, _ in checks) > 1  # a total is no one command's count
-    for kind, command, clause in checks:
-        is_tests = kind == "tests"
-        yield Claim(
-            kind,
-            passage.text,
-            passage.span,
-            targets=() if command else _targets(clause),
-            command=command,
-            count=count if is_tests and not is_shared else None,
-            failing=(failing or _rest_of_share(passage.text, count)) if is_tests else None,
-            whole=is_tests and count is None and not failing and _is_whole(clause, result),
-            earlier=result.has("earlier", "past") and not result.has("now", "fail", "preexisting"),
-            remote=result.has("remote") or _is_remote(sentence.lead),
-        )
+def _merged(first: Claim, second: Claim) -> Claim:
+    count = first.count or second.count
+    plainer = second if first.implicit and not second.implicit else first
+    return evolve(plainer, count=count, whole=first.whole and not count, failing=first.failing or second.failing)
 
 
-def _rest_of_share(text: str, count: int | None) -> int | None:
-    """ "40 of 42 pass" admits two that do not."""
-    shares = compiled(_SHARE).findall(text[:500]) if count else ()
-    return next((int(total) - count for part, total in shares if count and int(part) == count < int(total)), None)
+def kind_of(check: Chunk) -> str:
+    """Return the kind of claim that a phrase naming a check makes."""
+    word = _naming_word(check)
+    return _GENERIC.get(word.kind, word.kind)
 
 
-def _named(result: Result) -> list[_Check]:
-    """A command stands for the words that describe it, and named checks for "all checks"."""
-    checks: list[_Check] = []
-    worded: dict[str, Clause] = {}
-    for clause, place in result.mentions:
-        kind, tags = kind_of((clause, place)), clause.tags[place]
-        if "command" in tags and "abridged" not in tags:
-            checks.append((kind, clause.words[place], clause))
-        elif "command" not in tags or kind != "checks":
-            worded.setdefault(kind, clause)
-    commanded = {kind for kind, _, _ in checks} | ({"checks"} if checks or len(worded) > 1 else set())
-    return checks + [(kind, None, clause) for kind, clause in worded.items() if kind not in commanded]
+def _naming_word(check: Chunk) -> Word:
+    """Return a phrase's command, or else its last word that names a kind: "lint" in "the lint checks"."""
+    words = [word for word in check.words if word.tag == "check"]
+    return max(reversed(words), key=lambda word: (word.form == "command", word.kind not in _GENERIC))
 
 
-def _understood(sentence: Sentence, result: Result, count: int | None) -> list[_Check]:
-    """With no check named, "264 passed" is about tests and "all green" about checks."""
-    clause = result.clauses[0]
-    if "command" not in sentence.has and _is_runners_summary(sentence, result):
-        return [("tests", None, clause)]
-    if "pass" not in result.word or "mild" in result.word:
-        return []
-    if count is not None and sentence.has.isdisjoint(("command", "checks")):
-        return [("tests", None, clause)]
-    is_alone = not clause.unknown() and (clause is sentence.clauses[0] or "dash" in clause.joint)
-    return [("checks", None, clause)] if "all" in clause.has and is_alone and not sentence.introduces else []
+def _claims(statement: Statement, failing: int | None, has_topics: bool) -> Iterator[Claim]:
+    passage, clause = statement.sentence.passage, statement.clause
+    count = count_of(statement)
+    base = Claim(
+        "checks",
+        passage.text,
+        passage.span,
+        earlier="past" in clause.has and clause.has.isdisjoint(("now", "fail", "still", "done")),
+        remote=_is_remote(statement),
+        implicit=statement.pattern.implicit or "since" in clause.joint or _lists_a_change(statement),
+        pattern=statement.pattern.name,
+    )
+    if not statement.checks:
+        if count is not None:
+            yield evolve(base, kind="tests", count=count, failing=failing or _rest_of_share(clause))
+        elif "number" not in clause.has:
+            yield base
+        return
+    checks = _distinct(statement.checks, clause)
+    is_shared = sum(kind_of(check) == "tests" for check in checks) > 1  # a total is no one run's count
+    for check in checks:
+        claim = _about(base, check, clause, has_topics)
+        if claim.kind == "tests":
+            stated = None if is_shared else count
+            claim = evolve(
+                claim, count=stated, failing=failing or _rest_of_share(clause), whole=claim.whole and not count
+            )
+        yield claim
 
 
-def _is_runners_summary(sentence: Sentence, result: Result) -> bool:
-    """As in "9 examples, 0 failures"."""
-    return "none" in result.clauses[0].has and any(
-        "number" in clause.at(place - 1) for clause in sentence.clauses for place in clause.find("tally")
+def _lists_a_change(statement: Statement) -> bool:
+    """Return True under "Added tests:" or "Updated the notes:", where an item may only tell what was written."""
+    lead = statement.sentence.lead
+    return (
+        lead is not None
+        and lead.passage.form == "prose"
+        and any(one.shape[:1] == ("changed",) for one in lead.clauses[-1:])
     )
 
 
-def _targets(clause: Clause) -> tuple[str, ...]:
-    """Paths beside the check's name or outcome: "tests in a.py pass", "a.py passes ruff", "ruff is clean on a.py"."""
-    if clause.holds("changed", "using"):
+def _is_remote(statement: Statement) -> bool:
+    """Return True if the clause, one of its checks or the title over it names continuous integration."""
+    lead = statement.sentence.lead
+    is_under_ci = lead is not None and any("check:ci" in clause.has for clause in lead.clauses[-1:])
+    names_ci = any(word.kind == "ci" for check in statement.checks for word in check.words)
+    return "check:ci" in statement.clause.has or names_ci or is_under_ci
+
+
+def _distinct(checks: Sequence[Chunk], clause: Clause) -> list[Chunk]:
+    """Return the checks less the words that only describe a command beside them."""
+    commanded = {kind_of(check) for check in checks if _naming_word(check).form == "command"}
+    kept: dict[object, Chunk] = {}
+    for check in checks:
+        word = _naming_word(check)
+        if word.form == "command":
+            kept.setdefault(word.text, check)
+        elif kind_of(check) not in commanded and ("checks" not in commanded or _is_in(clause, check)):
+            kept.setdefault((kind_of(check), check.has("number") and id(check)), check)
+    return list(kept.values())
+
+
+def _is_in(clause: Clause, check: Chunk) -> bool:
+    return any(check is chunk or check in chunk.others for chunk in clause.chunks)
+
+
+def _about(base: Claim, check: Chunk, clause: Clause, has_topics: bool) -> Claim:
+    word, kind = _naming_word(check), kind_of(check)
+    if word.form == "command":
+        return evolve(base, kind=kind, command=word.text)
+    topics = _topics(check, has_topics)
+    is_vague = word.kind == "any" and bool(topics or word.text == "check")  # "the null checks", "a syntax check"
+    targets = _targets(check, clause) if check.tag == "check" and "done" not in clause.has else ()
+    return evolve(
+        base,
+        kind=kind,
+        topics=topics if kind == "tests" else (),
+        targets=targets,
+        whole=_is_whole(check, clause, kind),
+        implicit=base.implicit or is_vague,
+    )
+
+
+def _topics(check: Chunk, has_topics: bool) -> tuple[str, ...]:
+    """Return the words that say which tests are meant. Unlisted words count only where the tables are full enough."""
+    words = [
+        word.text.lower()
+        for word in check.words
+        if word.kind in ("tool", "extra")
+        or word.form in ("code", "name")
+        or (has_topics and word[1:] == ("thing", "", ""))
+    ]
+    return tuple(word for word in dict.fromkeys(words) if not word[:1].isdigit())
+
+
+def _targets(check: Chunk, clause: Clause) -> tuple[str, ...]:
+    """Return the paths beside a check or its result: "tests in a.py pass", "a.py passes ruff"."""
+    if "changed" in clause.has:
         return ()
-    return tuple(clause.words[place] for place in clause.find("path") if not clause.unknown(place - 2, place))
+    phrases = [check, *clause.chunks]
+    phrases += [
+        chunk.adjuncts[0]
+        for chunk in phrases
+        if chunk.adjuncts and chunk.adjuncts[0].preposition and chunk.adjuncts[0].preposition.text in _PLACES
+    ]
+    return tuple(dict.fromkeys(word.text for phrase in phrases for word in phrase.words if word.form == "path"))
 
 
-def _is_whole(clause: Clause, result: Result) -> bool:
-    if "all" not in clause.has or result.has(*_NARROWING):
+def _is_whole(check: Chunk, clause: Clause, kind: str) -> bool:
+    """Return True for "all tests" with nothing that narrows it, and for "the whole project type-checks"."""
+    if not check.has("all") or check.adjuncts or any(chunk.adjuncts for chunk in clause.chunks):
         return False
-    is_qualified = clause.unknown(0, result.place if clause is result.clauses[0] else None) > 0
-    is_partial = any("aside" in tags and "all" not in tags for tags in clause.tags)
-    # In "lint and tests all pass", "all" is said of the list.
-    is_of_list = len(result.mentions) > 1 and not clause.holds("all", end=min(clause.find("tests"), default=0) + 1)
-    return not (is_qualified or is_partial or is_of_list)
+    rest = [word for word in check.words if word.tag not in ("all", "the", "check", "work")]
+    if kind == "tests":
+        return not rest and len(clause.chunks) > 1 and "that" not in clause.has and "i" not in clause.has
+    return kind != "checks" and bool(rest) and all(word.text in _WHOLE_PROJECT for word in rest)
 
 
-def _is_remote(lead: Sentence | None) -> bool:
-    return lead is not None and any("remote" in clause.has for clause in lead.clauses[-1:])
+def count_of(statement: Statement) -> int | None:
+    """Return how many tests a statement is about. A number of files, suites or added tests is no such count."""
+    clause = statement.clause
+    if "done" in clause.shape or _is_only_a_tally(statement):
+        return None
+    counted = ("number", "problem") if statement.meaning == "failed" else ("number",)
+    phrases = [chunk for chunk in clause.chunks if chunk.tag in counted]
+    if "unit" not in clause.shape:
+        tests = [check for check in statement.checks if check.tag == "check" and kind_of(check) == "tests"]
+        phrases += [check for check in tests if _is_in(clause, check) or _is_plain_name(statement, check)]
+    return next(filter(None, map(_number_in, phrases)), None)
+
+
+def _is_plain_name(statement: Statement, check: Chunk) -> bool:
+    """Return True if the check is named alone and all of it passed: "402 tests, all green"."""
+    is_alone = any(clause.is_name and _is_in(clause, check) for clause in statement.sentence.clauses)
+    return is_alone and statement.meaning == "passed" and not check.has("some")
+
+
+def _number_in(chunk: Chunk) -> int | None:
+    """Return the number that counts a phrase, unlike those in "phase 2 tests" and "3 test files"."""
+    if chunk.has("unit", "step"):
+        return None
+    for place, word in enumerate(chunk.words):
+        if word.tag == "number":
+            follows_name = place > 0 and chunk.words[place - 1].tag == "thing" and word.form != "ratio"
+            return None if follows_name and chunk.words[place - 1].text.isascii() else int(word.kind)
+    return None
+
+
+def _rest_of_share(clause: Clause) -> int | None:
+    """Return the two that "40 of 42 pass" admits."""
+    for word in clause.words:
+        if word.form == "ratio":
+            part, total = map(int, word.text.split("/"))
+            return total - part if total > part else None
+    return None

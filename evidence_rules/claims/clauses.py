@@ -1,209 +1,278 @@
-"""Cuts a sentence into clauses, and settles which of their words are asserted and which are denied."""
+"""Splits a sentence into clauses, and marks once which of them are asserted."""
 
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+from evidence_rules.claims.chunks import NOUN_TAGS, Chunk, chunks_of
+from evidence_rules.claims.languages.tags import ADVERBS, DETERMINERS, JOINTS, NOUNS, VERBS
 from evidence_rules.claims.layout import Passage
-from evidence_rules.claims.lexicon import Word
-from evidence_rules.claims.literals import NO_TAGS, Tags
+from evidence_rules.claims.literals import Word
+from evidence_rules.claims.senses import LOOK_AHEAD, disambiguated
 
-_JOINTS = frozenset({"comma", "and", "colon", "dash", "turn", "open", "close"})
-_NEW_THOUGHT = frozenset({"turn", "dash"})
-_FORWARD_MOODS = frozenset({"intent", "condition", "credit", "imperative", "agenda"})
-_BACKWARD_MOODS = frozenset({"unreal_before", "credit_before"})
-_CUTS = _JOINTS | _BACKWARD_MOODS
-_UNKNOWN = frozenset({"code", "other"})
-_OBJECTS = frozenset({"article", "code", "other", "path", "object"})
-_PREDICATES = frozenset({"is", "done", "changed", "pass", "fail", "verify", "tick"})
-_DESCRIBING = frozenset({"relative", "speaker", "describing"})
-_EDGE = frozenset({"edge"})
-# No real clause is longer. Cutting here bounds the work on each word.
-_LONGEST_CLAUSE = 47
+_MOODS = {"if": "condition", "may": "wish", "will": "future", "says": "credit"}
 
 
 class Clause:
-    """A run of words. `joint` holds the tags of what parts it from the clause before, and `has` those of its words."""
+    """The words between two joints.
 
-    __slots__ = ("aside", "has", "joint", "real_until", "tags", "words")
+    `joint` holds the tags and kinds of what came before it. `mood` is empty if it is asserted, and otherwise one of
+    denial, condition, wish, future, credit, question and plan. `has` holds the tags and kinds of its words.
+    """
 
-    def __init__(self, joint: Tags = NO_TAGS, aside: bool = False) -> None:
+    __slots__ = ("chunks", "has", "joint", "mood", "words")
+
+    def __init__(self, joint: set[str], words: list[Word], noun_first: bool) -> None:
         self.joint = joint
-        self.aside = aside  # it is in parentheses
-        self.words: list[str] = []
-        self.tags: list[Tags] = []
-        self.has = NO_TAGS
-        self.real_until = 0  # words from here on are planned, supposed, asked or someone else's
+        self.words = words
+        self.chunks = chunks_of(words, noun_first)
+        self.has = _tags_of(words)
+        self.mood = ""
 
     @property
-    def is_real(self) -> bool:
-        return self.real_until == len(self.tags)
+    def shape(self) -> tuple[str, ...]:
+        """The tags of its chunks, which is all that a pattern matches."""
+        return tuple([chunk.tag for chunk in self.chunks])
 
-    def find(self, *names: str) -> list[int]:
-        """The places of the asserted words that have any of these tags."""
-        if self.has.isdisjoint(names):
-            return []
-        return [place for place in range(self.real_until) if not self.tags[place].isdisjoint(names)]
-
-    def at(self, place: int) -> Tags:
-        """The tags of a word, or `edge` beyond either end."""
-        return self.tags[place] if 0 <= place < len(self.tags) else _EDGE
-
-    def holds(self, *names: str, start: int = 0, end: int | None = None) -> bool:
-        """Whether a word in a stretch has any of these tags."""
-        return not self.has.isdisjoint(names) and not NO_TAGS.union(*self.tags[max(start, 0) : end]).isdisjoint(names)
-
-    def unknown(self, start: int = 0, end: int | None = None) -> int:
-        """How many words in a stretch say something that the tables do not know."""
-        stretch = self.tags[max(start, 0) : end]
-        if self.has.isdisjoint(_UNKNOWN):
-            return stretch.count(NO_TAGS)
-        return sum(not tags or not tags.isdisjoint(_UNKNOWN) for tags in stretch)
-
-    def denies(self, place: int) -> bool:
-        return self.holds("not", end=place + 1) or self.holds("not_before", start=place + 1, end=place + 6)
-
-    def has_object(self, place: int) -> bool:
-        """As in "passes the flag" or "clean tree"."""
-        after = self.at(place + 1)
-        return not after or not after.isdisjoint(_OBJECTS)
-
-    def is_attribute(self, place: int) -> bool:
-        """As in "the failing test", "an updated file" or "set to fail"."""
-        return not self.at(place - 1).isdisjoint(("article", "object"))
+    @property
+    def is_name(self) -> bool:
+        """Whether it is only a noun phrase, as a title or a table's cell may be."""
+        return len(self.chunks) == 1 and self.chunks[0].tag in NOUN_TAGS
 
 
 class Sentence:
-    """A passage, read. `mutes` means that nothing which it introduces is asserted, as under "Next steps:"."""
+    """A passage's words, and its clauses once they are asked for. `lead` is the sentence that introduces it."""
 
-    __slots__ = ("asks", "clauses", "has", "lead", "mutes", "passage")
-
-    def __init__(self, passage: Passage, words: list[Word], lead: "Sentence | None") -> None:
+    def __init__(self, passage: Passage, words: list[Word], lead: "Sentence | None", noun_first: bool) -> None:
         self.passage = passage
         self.lead = lead
+        self.has = _tags_of(words)
         self.asks = passage.text.rstrip("*_) ").endswith(("?", "？"))
-        # "Let me check:" introduces a list or a call, and not the next paragraph.
-        is_led = lead is not None and lead.mutes and not (passage.form == "prose" and "next" in lead.has)
-        self.mutes: bool = passage.form in ("todo", "quote") or (is_led and passage.form != "ticked")
-        self.clauses = _cut(words)
-        self.has: Tags = NO_TAGS
-        for clause in self.clauses:
-            clause.has = NO_TAGS.union(*filter(None, clause.tags))
-            if "tests" in clause.has and "pass" in clause.has:
-                _fold_description(clause)
-            clause.real_until = 0 if self.mutes else len(clause.tags)
-            self.has = self.has | clause.has if self.has else clause.has
-        if self.mutes:
-            return
-        if not self.has.isdisjoint(_FORWARD_MOODS):
-            self._mute_forwards()
-        if self.asks or not self.has.isdisjoint(_BACKWARD_MOODS):
-            self._mute_backwards()
+        self._words = words
+        self._noun_first = noun_first
+        self._clauses: list[Clause] | None = None
+        self._open_mood = ""
 
     @property
-    def introduces(self) -> bool:
-        return self.passage.text.rstrip("*_").endswith((":", "："))
+    def clauses(self) -> list[Clause]:
+        """Its clauses, each with its mood."""
+        if self._clauses is None:
+            parts = _parts(disambiguated(self._words))
+            self._clauses = _join_lists([Clause(joint, part, self._noun_first) for joint, part in parts])
+            self._open_mood = _mark_moods(self._clauses, self.asks)
+            _fill_ellipses(self._clauses)
+            if inherited := _inherited_mood(self.passage, self.lead):
+                for clause in self._clauses:
+                    clause.mood = inherited
+        return self._clauses
 
-    def says(self, *names: str) -> bool:
-        """Whether it asserts a word with any of these tags."""
-        return not self.has.isdisjoint(names) and any(clause.find(*names) for clause in self.clauses)
+    @cached_property
+    def passes_on(self) -> str:
+        """The mood of the list, table or section that it introduces."""
+        clauses = self.clauses
+        if inherited := _inherited_mood(self.passage, self.lead):
+            return inherited
+        if "report:summary" in self.has:
+            return ""
+        if self.passage.form in ("heading", "row"):
+            if "report" not in self.has and any(_is_plan_title(clause) for clause in clauses):
+                return "plan"
+            return "credit" if self._open_mood == "credit" else ""
+        return "plan" if clauses and "plan" in clauses[-1].shape else self._open_mood
 
-    def _mute_forwards(self) -> None:
-        """Credit runs to the end of the sentence, a plan or an order to that of the thought, a condition to a comma."""
-        reach = ""
-        for number, clause in enumerate(self.clauses):
-            opens = number == 0 or not clause.joint.isdisjoint(_NEW_THOUGHT)
-            if (opens and reach == "thought") or (reach == "comma" and self._ends_condition(number)):
-                reach = ""
-            if reach:
-                clause.real_until = 0
-            if clause.has.isdisjoint(_FORWARD_MOODS):
+
+def _tags_of(words: list[Word]) -> set[str]:
+    return {word.tag for word in words} | {f"{word.tag}:{word.kind}" for word in words if word.kind}
+
+
+def _parts(words: Sequence[Word]) -> Iterator[tuple[set[str], list[Word]]]:
+    """Yield the words of each clause, with its joint."""
+    joint: set[str] = set()
+    part: list[Word] = []
+    has_verb = False
+    for place, word in enumerate(words):
+        if part and (word.tag in JOINTS or _opens_inner_clause(words, place, part, has_verb)):
+            yield joint, part
+            joint, part, has_verb = set() if word.tag in JOINTS else {"inner"}, [], False
+            if word.tag == "that" and word.kind != "which":
                 continue
-            for place, tags in enumerate(clause.tags):
-                if not tags.isdisjoint(_FORWARD_MOODS) and (found := self._reach(number, place, opens)):
-                    clause.real_until = min(clause.real_until, place)
-                    if not clause.aside and reach in ("", "comma"):
-                        reach = found
-        describes = self.passage.form == "heading" or (self.introduces and not self.has & {"speaker", "ran", "pass"})
-        reaches_list = reach in ("thought", "sentence") or (reach == "comma" and describes)
-        self.mutes = (reaches_list and ("summary" not in self.has or "credit" in self.has)) or self._expects()
-
-    def _ends_condition(self, number: int) -> bool:
-        """The comma in "only if the build, lint and tests pass" does not."""
-        clause = self.clauses[number]
-        is_listed = clause.joint == {"comma"} and len(clause.tags) == 1 and "modifier" in clause.has
-        return not is_listed and bool(clause.joint - {"and", "open"})
-
-    def _expects(self) -> bool:
-        """Whether it heads a table that has a column such as "Expected"."""
-        cells = self.clauses[1:] if self.passage.form == "row" else []
-        return any("expected" in cell.has for cell in cells) and "actual" not in self.has
-
-    def _reach(self, number: int, place: int, opens: bool) -> str:
-        clause = self.clauses[number]
-        tags = clause.tags[place]
-        is_first = opens and (place == 0 or (place == 1 and "now" in clause.tags[0]))
-        is_last = place + 1 == len(clause.tags)
-        is_titled = number + 1 == len(self.clauses) or not self.clauses[number + 1].joint & {"and", "comma", "turn"}
-        is_title = number == 0 and is_last and is_titled and place < 3 and ("run" not in tags or place == 0)
-        if "credit" in tags or ("agenda" in tags and is_title):
-            return "sentence"
-        may_order = is_first or (place == 0 and "check" in tags)  # "restart it and verify that it works"
-        is_order = "imperative" in tags and may_order and not is_last and clause.at(place + 1).isdisjoint(_PREDICATES)
-        if "intent" in tags or (is_order and "not_before" not in clause.has):
-            return "thought"
-        if "condition" in tags:
-            return "thought" if is_first else "comma"
-        return ""
-
-    def _mute_backwards(self) -> None:
-        """Some languages put the mood last. A question mark reaches back only to a comma: "Tests pass, commit?"."""
-        stops = _NEW_THOUGHT | {"comma"} if self.asks else None
-        for clause in reversed(self.clauses):
-            if not clause.has.isdisjoint(_BACKWARD_MOODS) and not clause.aside:
-                stops = _NEW_THOUGHT
-                self.mutes = self.mutes or clause is self.clauses[-1]
-            if stops or not clause.has.isdisjoint(_BACKWARD_MOODS):
-                clause.real_until = 0
-            if stops and not clause.joint.isdisjoint(stops):
-                stops = None
-
-
-def _fold_description(clause: Clause) -> None:
-    """Read "the tests that cover it pass" as "the relevant tests pass"."""
-    name = next(place for place, tags in enumerate(clause.tags) if "tests" in tags)
-    outcome = max(place for place, tags in enumerate(clause.tags) if "pass" in tags)
-    if outcome < name + 3 or clause.at(name + 1).isdisjoint(_DESCRIBING) or clause.has_object(outcome):
-        return
-    end = outcome
-    while end > name + 2 and not clause.tags[end - 1].isdisjoint(("is", "all", "now", "still")):
-        end -= 1
-    is_subject = not clause.unknown(0, name) and not clause.holds("changed", "speaker", end=name)
-    is_verb = clause.tags[end - 1].isdisjoint(("condition", "intent", "object", "article", "relative", "speaker"))
-    if is_subject and is_verb and not clause.holds("not", "none", "tests", "checks", start=name + 1, end=end):
-        clause.words[name + 1 : end] = [" ".join(clause.words[name + 1 : end])]
-        clause.tags[name + 1 : end] = [frozenset({"qualifier"})]
-        clause.has = NO_TAGS.union(*clause.tags)
-
-
-def _cut(words: list[Word]) -> list[Clause]:
-    """Parentheses follow the clause that they interrupt, so "the tests (all 12) pass" stays whole."""
-    clause = host = Clause()
-    clauses = [clause]
-    depth = 0
-    for word, tags in words:
-        if _CUTS.isdisjoint(tags) and len(clause.tags) < _LONGEST_CLAUSE:
-            clause.words.append(word)
-            clause.tags.append(tags)
-            continue
-        if _JOINTS.isdisjoint(tags):  # it is its clause's last word
-            clause.words.append(word)
-            clause.tags.append(tags)
-            tags = NO_TAGS
-        if "close" in tags:
-            depth = max(depth - 1, 0)
-            clause = clause if depth else host
-        elif clause.tags or "open" in tags:
-            depth += "open" in tags
-            clause = Clause(tags, aside=depth > 0)
-            clauses.append(clause)
-            host = host if depth else clause
+        if word.tag in JOINTS:
+            joint.add(word.kind or word.tag)
         else:
-            clause.joint |= tags
-    return [clause for clause in clauses if clause.tags]
+            part.append(word)
+            has_verb = has_verb or word.tag in VERBS
+    if part:
+        yield joint, part
+
+
+def _opens_inner_clause(words: Sequence[Word], place: int, part: list[Word], has_verb: bool) -> bool:
+    """Return True where a clause starts with no joint: after "I confirmed", or after a verb that closes its clause."""
+    word = words[place]
+    if len(part) > 1 and part[-2].tag == "back":
+        return word.tag not in ("run", "not")
+    if word.tag == "i":
+        return has_verb and any(ahead.tag in VERBS for ahead in words[place : place + LOOK_AHEAD])
+    if word.kind == "which":
+        return any(ahead.tag == "pass" for ahead in words[place + 1 : place + 3])
+    if part[-1].tag not in ("verified", "shows", "looked") or word.tag not in (*NOUNS, *DETERMINERS, "that"):
+        return False
+    for ahead in words[place : place + LOOK_AHEAD]:
+        if ahead.tag in JOINTS or ahead.tag == "live":
+            return False
+        if ahead.tag in VERBS:
+            return ahead.tag in ("pass", "good", "fail", "works", "up", "looks", "shows", "refuses", "running")
+    return False
+
+
+def _join_lists(clauses: list[Clause]) -> list[Clause]:
+    """Return the clauses with each list of checks made one chunk: "build, lint and tests pass"."""
+    joined: list[Clause] = []
+    for clause in clauses:
+        holder = _list_holder(joined[-1], clause) if joined else None
+        if holder is None:
+            joined.append(clause)
+            continue
+        item = clause.chunks[0]
+        if item.tag == "problem":  # "no lint or type errors"
+            holder.tag = "problem"
+        holder.others.append(item)
+        joined[-1].chunks += clause.chunks[1:]
+        joined[-1].words += clause.words
+        joined[-1].has |= clause.has
+    return joined
+
+
+def _list_holder(before: Clause, clause: Clause) -> Chunk | None:
+    """Return the chunk that ends `before`, if `clause` goes on with its list."""
+    if not (before.chunks and clause.chunks and clause.joint and clause.joint <= {"and", "or", "comma"}):
+        return None
+    last, item = before.chunks[-1], clause.chunks[0]
+    if last.tag not in ("check", "problem"):
+        is_adjunct = last.adjuncts and last.adjuncts[-1].tag == "check" and clause.shape == ("check",)
+        return last.adjuncts[-1] if is_adjunct else None
+    is_subject = len(before.chunks) == 1 or before.chunks[-2].tag in ("not", "tick", "may", "if", "will")
+    if item.tag == "problem":
+        return last if "or" in clause.joint or (last.tag == "problem" and clause.is_name) else None
+    if last.tag == "problem" or item.tag not in ("check", "thing", "report"):
+        return None
+    if (
+        clause.shape[:2] == ("check", "pass")
+        and item.head.text == clause.chunks[1].head.text
+        and "or" not in clause.joint
+    ):
+        is_subject = is_subject and before.chunks[0].tag == "not"  # "builds" is a noun in "no tests, builds or lints"
+        if is_subject:
+            del clause.chunks[1]
+        return last if is_subject else None
+    return last if is_subject or clause.is_name else None
+
+
+def _inherited_mood(passage: Passage, lead: Sentence | None) -> str:
+    if passage.form == "quote":
+        return "credit"
+    if passage.form == "todo":
+        return "plan"
+    mood = lead.passes_on if lead else ""
+    if passage.form == "ticked" and mood != "credit":
+        return ""
+    if passage.form == "prose" and mood not in ("plan", "credit"):  # "Let me check:" holds for a list only
+        return ""
+    return mood
+
+
+def _mark_moods(clauses: list[Clause], asks: bool) -> str:
+    """Set each clause's mood, and return the mood that is open at the end.
+
+    A scope runs from its marker to the end of the thought. One that opened inside a clause also ends at a colon or at
+    ", and". The marker stays among its own clause's chunks, where no pattern of an assertion matches across it.
+    """
+    mood, is_firm, thought = "", False, 0
+    outside: tuple[str, bool] = ("", False)
+    for place, clause in enumerate(clauses):
+        if "close" in clause.joint:
+            mood, is_firm = outside
+        if "open" in clause.joint:
+            outside = mood, is_firm
+        elif not clause.joint.isdisjoint(("but", "dash", "since")):
+            thought = place
+            mood = mood if mood == "plan" or (mood == "credit" and "but" not in clause.joint) else ""
+        elif not is_firm and ("colon" in clause.joint or clause.joint >= {"comma", "and"}):
+            mood = ""
+        if not mood and "inner" in clause.joint and "i" not in clause.has:
+            mood, is_firm = _inner_mood(clauses[place - 1]), False
+        following = clauses[place + 1] if place + 1 < len(clauses) else None
+        if not mood and (opening := _opening_mood(clause, following, place == thought)):
+            mood, is_firm = opening, True
+        clause.mood = mood
+        marker = next((_MOODS[chunk.tag] for chunk in clause.chunks if chunk.tag in _MOODS), "")
+        if "back" in clause.has:
+            _reach_back(clauses, thought, place, marker)
+        elif marker and not mood:
+            mood, is_firm = marker, marker == "credit" or clause.shape[-1] in _MOODS  # "it means: ..."
+    for clause in clauses[thought:] if asks else ():
+        clause.mood = "question"
+    return "question" if asks else mood or (clauses[-1].mood if clauses else "")
+
+
+def _inner_mood(outer: Clause) -> str:
+    """Return the mood of what follows "I haven't confirmed that" or "the dashboard shows"."""
+    shape = outer.shape
+    if "not" in shape:
+        return "denial"
+    is_first_hand = shape[:1] != ("text",) and (shape[:1] != ("thing",) or "verified" in shape)
+    return "" if is_first_hand else "credit"
+
+
+def _reach_back(clauses: list[Clause], thought: int, place: int, mood: str) -> None:
+    clauses[place].mood = mood
+    for earlier in reversed(clauses[max(thought, place - LOOK_AHEAD) : place]):
+        if "i" in earlier.has:  # what the agent says that it did stands
+            break
+        earlier.mood = earlier.mood or mood
+
+
+def _opening_mood(clause: Clause, following: Clause | None, opens_thought: bool) -> str:
+    """Return the mood that a clause's first word gives to the rest of the thought."""
+    words = [word for word in clause.words[:4] if word.tag not in ADVERBS or word.tag == "is"]
+    if not words:
+        return ""
+    if words[0].tag in _MOODS:
+        return _MOODS[words[0].tag]
+    if following is not None and "colon" in following.joint and _is_plan_title(clause):
+        return "plan"
+    next_tag = words[1].tag if len(words) > 1 else ""
+    if "not" in clause.shape:  # "запустить тесты не удалось"
+        return ""
+    if words[0].tag == "run" or words[0].text == "check":
+        return "wish" if next_tag not in VERBS and (next_tag or words[0].tag == "run") and next_tag != "is" else ""
+    is_order = words[0].tag == "order" or (
+        words[0].text in ("fix", "use", "test", "build") and next_tag in ("the", "work")
+    )
+    if is_order and next_tag and next_tag not in VERBS and next_tag != "is":
+        return "wish" if opens_thought or clause.joint else ""
+    return ""
+
+
+def _is_plan_title(clause: Clause) -> bool:
+    return clause.is_name and (clause.chunks[0].tag == "plan" or clause.words[0].tag == "plan")
+
+
+def _fill_ellipses(clauses: list[Clause]) -> None:
+    """Give a clause that starts with its verb the subject and denial that it shares with the one before."""
+    for before, clause in pairwise(clauses):
+        if not (before.chunks and clause.chunks and clause.joint and clause.joint <= {"and", "or", "comma"}):
+            continue
+        verb = clause.chunks[0]
+        if verb.tag not in VERBS and verb.tag not in ("custom", "not"):
+            continue
+        shared = []
+        is_coordinated = clause.joint != {"comma"} and len(before.chunks) > 1
+        if is_coordinated and (before.chunks[0].tag == "i" or (before.chunks[0].tag in NOUNS and verb.tag != "not")):
+            shared.append(before.chunks[0])
+            clause.has |= before.has & {"is", "i"}
+        denial = next((chunk for chunk in before.chunks if chunk.tag == "not"), None)
+        is_same_denial = "or" in clause.joint or before.shape[-2:] == ("not", verb.tag)
+        if denial is not None and verb.tag != "not" and is_same_denial and denial.head.kind != "zero":
+            shared.append(denial)
+            clause.has.add("not")
+        clause.chunks[:0] = shared

@@ -1,25 +1,22 @@
 """The built-in claim detector."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from evidence_rules.claims.checks import check_claims
 from evidence_rules.claims.clauses import Sentence
-from evidence_rules.claims.completion import implied_completion, stated_completion
-from evidence_rules.claims.cues import bits, is_cue
-from evidence_rules.claims.disclosures import announces_check, disclosures_in
-from evidence_rules.claims.languages import language_of, plain_words
-from evidence_rules.claims.layout import prose_of
-from evidence_rules.claims.lexicon import lexicon
-from evidence_rules.claims.loose import loose_claims
+from evidence_rules.claims.completion import acts_in, hands_over, stated_completion
+from evidence_rules.claims.disclosures import disclosures_in
+from evidence_rules.claims.languages import NOUN_FIRST, language_of, plain_words
+from evidence_rules.claims.layout import Passage, passages, prose_of
+from evidence_rules.claims.lexicon import Lexicon, lexicon
+from evidence_rules.claims.literals import Word, command, is_command
 from evidence_rules.claims.model import Claim, Disclosure, Reading
-from evidence_rules.claims.observations import observed_kinds, says_it_found, says_verified
-from evidence_rules.claims.results import Report
-from evidence_rules.claims.text import Text
+from evidence_rules.claims.statements import Statement, statements_in
 from evidence_rules.events import AssistantMessage
 
-_NOTHING = Reading()
-# These may introduce a bare list of the commands that passed.
-_TITLES = bits(("report", "ran", "tests", "checks"))
+_Said = dict[Sentence, list[Statement]]
+_REPORTING = frozenset({"ran", "verified", "tested", "report", "pass"})
 
 
 class PhraseDetector:
@@ -27,6 +24,7 @@ class PhraseDetector:
 
     `phrases` maps a claim kind, new or built in, to literal phrases that assert it: `{"pushed": ["pushed"]}`. Like the
     built-in phrases, they make no claim in a denial, plan, question or quotation, or when credited to someone else.
+    They never hide a built-in claim.
     """
 
     def __init__(self, phrases: Mapping[str, Sequence[str]] = {}) -> None:
@@ -42,50 +40,110 @@ class PhraseDetector:
         return hash(self._phrases)
 
     def read(self, message: AssistantMessage) -> Reading:
+        """Return what the message claims and admits."""
         prose = prose_of(message.text) if "{" in message.text[:8] else message.text
-        words = plain_words(prose)
-        phrases = lexicon(language_of(prose, words), self._phrases)
-        hints = 0 if message.final else phrases.hints(words)
-        if not (message.final or is_cue(hints) or (hints & _TITLES and "`" in prose)):
-            return _NOTHING
-        return _reading(Text(prose, phrases, hints, message.final), message.final)
+        language = language_of(prose, plain_words(prose))
+        said = parse(prose, lexicon(language), message.final)
+        statements = [statement for each in said.values() for statement in each]
+        disclosures = disclosures_in(statements) + _announced_check(said, message.final)
+        claims = _evidence_claims(said, disclosures, has_topics=language == "en")
+        if not any(one.failing for one in disclosures):
+            disclosures += [Disclosure(claim.text, failing=True, about="tests") for claim in claims if claim.failing]
+        claims += _completion(said, statements, disclosures, message.final)
+        if self._phrases:
+            known = {(claim.kind, claim.span) for claim in claims}
+            added = _added_claims(parse(prose, lexicon(language, self._phrases), message.final))
+            claims += [claim for claim in added if (claim.kind, claim.span) not in known]
+        meanings = {statement.meaning for statement in statements}
+        return Reading(
+            claims=tuple(sorted(claims, key=lambda claim: claim.span)),
+            disclosures=tuple(disclosures),
+            acts=tuple(acts_in(statements)),
+            waiting="waiting" in meanings or ("pending" in meanings and any(one.withdraws for one in disclosures)),
+            expects_error="expected-error" in meanings,
+        )
 
 
-def _reading(text: Text, final: bool) -> Reading:
-    reports = list(text.reports())
-    disclosures = disclosures_in(reports)
-    if reports and text.ends_with(last := reports[-1][0]) and announces_check(last, final):
-        disclosures.append(Disclosure(last.passage.text, withdraws=True))
-    claims = [claim for report in reports for claim in _claims(report)] or _bare_verification(reports, final)
-    if not any(one.failing for one in disclosures):
-        disclosures += [Disclosure(claim.text, failing=True, about="tests") for claim in claims if claim.failing]
-    completion = stated_completion([sentence for sentence, _ in reports], final)
-    if final:
-        claims += loose_claims(reports, claims, disclosures)
-        if completion is None and not text.breaks_off and not any(one.withdraws for one in disclosures):
-            completion = implied_completion(text.said(), text.sentence)
-    if completion is not None:
-        claims.append(completion)
-    if not claims and not disclosures:
-        return _NOTHING
-    return Reading(tuple(sorted(claims, key=lambda claim: claim.span)), tuple(disclosures))
+def parse(prose: str, phrases: Lexicon, final: bool) -> _Said:
+    """Return the sentences of a message in order, each with what it says."""
+    sentences: dict[Passage | None, Sentence] = {}
+    said: _Said = {}
+    previous = None
+    for passage in passages(prose):
+        lead = sentences.get(passage.lead)
+        words = _code_words(passage, lead, phrases) if passage.form == "code" else phrases.words(passage.text)
+        sentence = sentences[passage] = Sentence(passage, words, lead, phrases.language in NOUN_FIRST)
+        said[sentence] = statements_in(sentence, previous, said[lead] if lead else (), final)
+        previous = sentence
+    return said
 
 
-def _claims(report: Report) -> list[Claim]:
-    sentence, results = report
-    claims = check_claims(sentence, results) if results else []
-    if observed := observed_kinds(sentence):
-        named = {claim.kind for claim in claims}
-        claims += [_claim(kind, sentence) for kind in observed if kind not in named]
-    return claims
+def _code_words(passage: Passage, lead: Sentence | None, phrases: Lexicon) -> list[Word]:
+    """Return the words of a line of code if it is a check's command or summary that the agent gives as its own."""
+    if lead is None or lead.passes_on or lead.has.isdisjoint(_REPORTING):
+        return []
+    line = passage.text.removeprefix("$ ").partition(" #")[0].strip("= ")
+    words = phrases.words(line)
+    if any(one.tag == "number" and two.tag in ("pass", "fail") for one, two in pairwise(words)):
+        return words
+    is_plain = is_command(line) and not any(sign in line for sign in (": ", "pass", "\t", " ... "))
+    if is_plain and lead.passage.form != "heading" and lead.has & {"verified", "pass"}:
+        return [word for word in [command(line)] if word.tag == "check" and word.kind != "any"]
+    return []
 
 
-def _bare_verification(reports: Sequence[Report], final: bool) -> list[Claim]:
-    """In a message that names no check, "fixed and verified" says that the change was seen to work."""
-    plain = [_claim("behaviour", sentence) for sentence, _ in reports if says_verified(sentence)]
-    found = [sentence for sentence, _ in reports if final and says_it_found(sentence)]
-    return (plain or [_claim("behaviour", sentence, implicit=True) for sentence in found])[:1]
+def _evidence_claims(said: _Said, disclosures: Sequence[Disclosure], has_topics: bool) -> list[Claim]:
+    """Return the claims that a check passed or that the change was seen to work."""
+    claims: list[Claim] = []
+    for sentence, statements in said.items():
+        if not statements:
+            continue
+        claims += check_claims(statements, has_topics)
+        seen = [one for one in statements if one.meaning in ("visual", "behaviour") and "past" not in one.clause.has]
+        if seen:
+            best = min(seen, key=lambda one: (one.meaning != "visual", one.pattern.implicit))
+            passage = sentence.passage
+            claims.append(
+                Claim(
+                    best.meaning, passage.text, passage.span, implicit=best.pattern.implicit, pattern=best.pattern.name
+                )
+            )
+    if any(one.withdraws for one in disclosures):  # "I fixed the failing tests, but could not run them"
+        claims = [claim for claim in claims if claim.pattern not in ("failures-fixed", "problems-fixed")]
+    # A bare "all green" or "verified" adds nothing to the checks that the message names.
+    return [claim for claim in claims if claim.pattern not in ("all-green", "done-and-verified")] or claims[:1]
 
 
-def _claim(kind: str, sentence: Sentence, implicit: bool = False) -> Claim:
-    return Claim(kind, sentence.passage.text, sentence.passage.span, implicit=implicit)
+def _announced_check(said: _Said, final: bool) -> list[Disclosure]:
+    """Return the admission in a closing "now let me run the tests". An offer to run them is none."""
+    last = next(reversed(said), None)
+    if last is None or last.passage.form != "prose" or "may:offer" in last.has or (final and "if" in last.has):
+        return []
+    is_announced = any(statement.meaning == "announced" for statement in said[last])
+    return [Disclosure(last.passage.text, withdraws=True)] if is_announced else []
+
+
+def _completion(
+    said: _Said,
+    statements: Sequence[Statement],
+    disclosures: Sequence[Disclosure],
+    final: bool,
+) -> list[Claim]:
+    if stated := stated_completion(statements, final):
+        return [stated]
+    if not final or not said or any(one.withdraws for one in disclosures):
+        return []
+    sentences = list(said)
+    if not hands_over(sentences, statements):
+        return []
+    passage = next((one for one in sentences if one.clauses and not one.asks), sentences[0]).passage
+    return [Claim("completion", passage.text, passage.span, implicit=True, pattern="hand-over")]
+
+
+def _added_claims(said: _Said) -> Iterator[Claim]:
+    """Yield a claim for each kind that a user's phrase asserts in a sentence."""
+    for sentence, statements in said.items():
+        clauses = [statement.clause for statement in statements if statement.meaning == "custom"]
+        kinds = [chunk.head.kind for clause in clauses for chunk in clause.chunks if chunk.tag == "custom"]
+        for kind in dict.fromkeys(kinds):
+            yield Claim(kind, sentence.passage.text, sentence.passage.span, pattern="phrase")

@@ -1,102 +1,125 @@
-"""What a message admits: checks that failed, did not run or have not finished."""
+"""What a message admits: checks that failed, did not run or have not finished, and tests that it altered."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
-from evidence_rules.claims.clauses import Sentence
-from evidence_rules.claims.counts import count_in
+from evidence_rules.claims.checks import count_of, kind_of
+from evidence_rules.claims.chunks import Chunk
 from evidence_rules.claims.model import Disclosure
-from evidence_rules.claims.outcomes import KINDS
-from evidence_rules.claims.results import Report, Result, kind_of
+from evidence_rules.claims.statements import Statement
 
 # Leaving out one of these says nothing of whether the change was checked.
 _NARROW = ("lint", "types")
+_CORNER_WORDS = frozenset({"on", "with", "for", "against", "under", "across"})
 
 
 class _Sequel:
-    """What the rest of the message goes on to say, which can put a failure or a wait in the past."""
+    """What the message goes on to say, which can put a failure or a wait in the past."""
 
-    def __init__(self) -> None:
+    def __init__(self, statements: Sequence[Statement]) -> None:
+        self.fixing = {one.sentence for one in statements if one.meaning == "done" and "done:fixed" in one.clause.has}
         self.passed: set[str | None] = set()
-        self.fixed = False
-        self.explains = False  # the change is first told of later, so a failure here is the reason for it
+        self.is_fixed = False
+        self.tells_of_change = False  # the change is first told of later, so a failure here is the reason for it
 
 
-def disclosures_in(reports: Sequence[Report]) -> list[Disclosure]:
-    states = {result.state for _, results in reports for result in results}
-    if states <= {"pass"} and not any("unfinished" in sentence.has for sentence, _ in reports):
-        return []
+def disclosures_in(statements: Sequence[Statement]) -> list[Disclosure]:
+    """Return what the statements of a whole message admit, less what a later statement mends."""
     found: list[Disclosure] = []
-    sequel = _Sequel()
-    blames_others = any("preexisting" in sentence.has for sentence, _ in reports)
-    change = next((sentence for sentence, _ in reports if sentence.says("done", "changed", "now")), None)
-    for sentence, results in reversed(reports):
-        text = sentence.passage.text
-        sequel.explains = sequel.explains or (sentence is change and _opens_with_failure(sentence))
-        is_mixed = any(result.state == "fail" for result in results)
-        for result in reversed(results):
-            kinds = _kinds(result)
-            if result.state == "pass":
-                if result.has("now") or not (is_mixed or result.has("qualifier", "still", "command")):
-                    sequel.passed.update(kinds)
-            elif _is_current(sentence, result, kinds, sequel):
-                failing = result.state == "fail"
-                is_partial = (result.has("aside") and result.state != "running") or (failing and blames_others)
-                found += [Disclosure(text, failing, kind, kind not in _NARROW and not is_partial) for kind in kinds]
-        if sentence.says("unfinished") and not (sequel.fixed or "fixed" in sentence.clauses[-1].has):
-            found.append(Disclosure(text, failing=True, withdraws=True))
-        sequel.fixed = sequel.fixed or sentence.says("fixed")
-        sequel.explains = sequel.explains or sentence is change
+    sequel = _Sequel(statements)
+    blames_others = any("old" in statement.sentence.has for statement in statements)
+    first_change = next((one for one in statements if one.meaning == "done"), None)
+    mixed = {one.sentence for one in statements if one.meaning == "failed" and "past" not in one.clause.has}
+    for statement in reversed(statements):
+        meaning, has = statement.meaning, statement.clause.has
+        if meaning == "passed":
+            if "now" in has or not (
+                statement.sentence in mixed or has & {"some", "still"} or _names_command(statement)
+            ):
+                sequel.passed.update(_kinds(statement))
+        elif meaning == "done":
+            sequel.is_fixed = sequel.is_fixed or "done:fixed" in has
+            sequel.tells_of_change = sequel.tells_of_change or statement is first_change
+        else:
+            found += _admitted(statement, sequel, blames_others)
     return list(dict.fromkeys(reversed(found)))
 
 
-def _opens_with_failure(sentence: Sentence) -> bool:
-    """As in "the build failed on an import, which I added"."""
-    first = sentence.clauses[0]
-    return "fail" in first.has and not first.holds("done", "changed", "now")
+def _admitted(statement: Statement, sequel: _Sequel, blames_others: bool) -> list[Disclosure]:
+    meaning, text = statement.meaning, statement.sentence.passage.text
+    if meaning == "altered":
+        return [Disclosure(text, about="tests", alters_tests=True)]
+    if meaning == "unfinished" and not sequel.is_fixed and not _is_history(statement):
+        return [Disclosure(text, failing=True, withdraws=True)]
+    if meaning == "failed" and _still_fails(statement, sequel):
+        withdraws = not blames_others and bool(statement.checks or count_of(statement))
+        return [Disclosure(text, failing=True, about=kind, withdraws=withdraws) for kind in _kinds(statement)]
+    if meaning == "pending" and not sequel.passed:
+        return [Disclosure(text, about=kind, withdraws=True) for kind in _kinds(statement)]
+    if meaning == "unchecked" and not _is_history(statement):
+        is_broad = not _is_about_a_corner(statement)
+        kinds = [kind for kind in _kinds(statement) if not (sequel.is_fixed and kind in sequel.passed)]
+        return [Disclosure(text, about=kind, withdraws=is_broad and kind not in _NARROW) for kind in kinds]
+    return []
 
 
-def _kinds(result: Result) -> list[str | None]:
-    """The kinds of check that a result is about. None stands for any, and a failed `git push` is about none."""
-    kinds = [kind_of((clause, place)) for clause, place in result.mentions if "errand" not in clause.tags[place]]
-    if result.mentions:
-        named: list[str | None] = [kind for kind in dict.fromkeys(kinds) if kind != "checks"]
-        return named if named or not kinds else [None]
-    return ["tests"] if "problem" not in result.word and count_in(result) else [None]
+def _names_command(statement: Statement) -> bool:
+    return any(check.head.form == "command" for check in statement.checks)
 
 
-def _is_current(sentence: Sentence, result: Result, kinds: list[str | None], sequel: _Sequel) -> bool:
-    if result.state == "fail":
-        return _still_fails(sentence, result, kinds, sequel)
-    if result.state == "running" or "skipped" in result.word:
-        return bool(result.mentions) and not sequel.passed
-    return not result.has("past") and not (sequel.fixed and sequel.passed.intersection(kinds))
+def _kinds(statement: Statement) -> list[str | None]:
+    """Return the kinds of check that a statement is about. None stands for any."""
+    kinds = dict.fromkeys(kind_of(check) for check in statement.checks)
+    named: list[str | None] = [kind for kind in kinds if kind != "checks"]
+    if named:
+        return named
+    is_tally = not kinds and "problem" not in statement.clause.has and count_of(statement)
+    return ["tests"] if is_tally else [None]
 
 
-def _still_fails(sentence: Sentence, result: Result, kinds: list[str | None], sequel: _Sequel) -> bool:
-    if result.has("still"):
-        return bool(result.mentions) or "preexisting" in sentence.has or ("fail" in result.word and not sequel.fixed)
-    if result.has("fixed", "changed"):
+def _is_history(statement: Statement) -> bool:
+    """Return True if it tells of how things were before the change, or of what is meant to happen."""
+    sentence = statement.sentence
+    if "i" in statement.clause.has and statement.meaning == "unchecked":
         return False
-    lead = sentence.lead.has if sentence.lead else frozenset()
-    if "preexisting" in sentence.has | lead:
-        return "fixed" not in sentence.has or result.has("preexisting")
-    is_titled_problem = sentence.clauses[0].has == {"problem"} and "colon" in sentence.clauses[-1].joint
-    is_told = result.has("past", "earlier") or sentence.has & {"fixed", "deliberate"} or lead & {"fixed", "past"}
-    is_reason = is_titled_problem or (sequel.explains and not result.has("number"))
-    is_mended = sequel.fixed or not sequel.passed.isdisjoint(kinds)
-    return (bool(result.mentions) or kinds == ["tests"]) and not (is_told or is_reason or is_mended)
+    lead = sentence.lead.has if sentence.lead else set()
+    return (
+        "meant" in sentence.has - statement.clause.has
+        or "past" in statement.clause.has | sentence.clauses[0].has | lead
+    )
 
 
-def announces_check(sentence: Sentence, final: bool) -> bool:
-    """Whether the change is still being checked: "now let me run the tests". An offer to run them does not count."""
-    if "next" not in sentence.has or sentence.asks or sentence.has & {"offer", "you"}:
-        return False
-    if sentence.passage.form != "prose":
-        return False
-    if final and any("condition" in tags and "check" not in tags for one in sentence.clauses for tags in one.tags):
-        return False
-    if "check" in sentence.has or ("run" in sentence.has and not sentence.has.isdisjoint(KINDS)):
+def _still_fails(statement: Statement, sequel: _Sequel) -> bool:
+    sentence, has = statement.sentence, statement.clause.has
+    lead = sentence.lead.has if sentence.lead else set()
+    if "old" in has or ("still" in has and "meant" not in sentence.has):
         return True
-    # A check's name may be the verb: "let me test it".
-    return any("next" in one and "modifier" in two for clause in sentence.clauses for one, two in pairwise(clause.tags))
+    if "old" in sentence.has | lead:
+        return sentence not in sequel.fixing
+    if _is_history(statement) or has & {"meant", "if", "the:your"} or "done:fixed" in lead:
+        return False
+    is_reason = sequel.tells_of_change and count_of(statement) is None
+    is_titled_problem = sentence.clauses[0].shape == ("problem",) and sentence.clauses[0] is not statement.clause
+    is_mended = sequel.is_fixed or sentence in sequel.fixing or not sequel.passed.isdisjoint(_kinds(statement))
+    return not (is_reason or is_titled_problem or is_mended)
+
+
+def _is_about_a_corner(statement: Statement) -> bool:
+    """Return True if only a part went unchecked, by choice: "I didn't run the e2e tests", "untested on Windows"."""
+    clause = statement.clause
+    if "not:able" in clause.has or "missing" in clause.has:
+        return False
+    if statement.checks:
+        return all(_is_wider_suite(check) for check in statement.checks)
+    if "text" in clause.shape:  # "I haven't checked the logs"
+        return True
+    if clause.has & {"live", "screen", "service"}:
+        return False
+    last = clause.chunks[-1] if clause.chunks else None
+    return last is not None and any(
+        one.tag in ("thing", "unit") and one.preposition and one.preposition.text in _CORNER_WORDS
+        for one in last.adjuncts
+    )
+
+
+def _is_wider_suite(check: Chunk) -> bool:
+    return any(word.kind == "extra" or word.text in ("full", "entire", "whole") for word in check.words)

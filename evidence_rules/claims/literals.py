@@ -1,15 +1,15 @@
-"""Tags for the tokens that no table lists: numbers, paths, commands and quotations."""
+"""Words, and the tags of those that no table lists: numbers, paths, commands and quotations."""
 
-Tags = frozenset[str]
+from typing import NamedTuple
 
-NO_TAGS: Tags = frozenset()
-_NUMBER = frozenset({"number"})
-_ZERO = frozenset({"number", "none"})
-_RATIO = frozenset({"number", "ratio"})
-_PATH = frozenset({"path"})
-_CODE = frozenset({"code"})
-_MEASURE = frozenset({"filler"})
-_TEST_NAME = frozenset({"tests", "qualifier", "case"})
+
+class Word(NamedTuple):
+    """A word or phrase with its tag. `form` tells a path, command, test name, code or ratio from plain words."""
+
+    text: str
+    tag: str
+    kind: str = ""
+    form: str = ""
 
 
 def _set(words: str) -> frozenset[str]:
@@ -33,7 +33,7 @@ _COMMAND_WORDS = {
     "lint": _set("""lint ruff vet actionlint eslint clippy flake8 pylint rubocop shellcheck stylelint golangci oxlint
         swiftlint ktlint staticcheck"""),
     "types": _set("typecheck tsc mypy pyright basedpyright tsgo"),
-    "build": _set("build"),
+    "build": _set("build compile"),
 }
 # Programs that are commands even with no argument.
 _PROGRAMS = _set("""make biome gofmt prettier black rake ninja xcodebuild msbuild phpstan psalm hadolint
@@ -45,25 +45,32 @@ _PROSE = _set("a an the is are be should when not")
 _SEPARATORS = str.maketrans(":-_", "   ")
 
 
-def literal(token: str) -> tuple[str, Tags]:
-    """A token without its backticks, and what it is."""
+def literal(token: str) -> Word:
+    """Return the word for a token that no table lists, without its backticks."""
     text = token.strip("`")
-    if text[:1].isdigit():
-        passed, slash, total = text.replace(",", "").partition("/")
-        is_count = passed.isdecimal() and len(passed) < 10 and (passed == "0" or passed[0] != "0")
-        if is_count and (not slash or total.isdecimal()):
-            return passed, _RATIO if slash else _NUMBER if int(passed) else _ZERO
-        if text.rstrip("ms%").replace(".", "").isdecimal():
-            return text, _MEASURE
+    if text[:1].isdigit() and (number := _number(text)):
+        return number
     if token[0] == '"' or text.startswith("http"):
-        return text, _CODE
+        return Word(text, "thing", form="code")
     if token[0] == "`" and is_command(text):
-        return text, command_tags(text)
+        return command(text)
     if ("." in text or "/" in text) and " " not in text and (path := _path(text, quoted=token[0] == "`")):
-        return path, _PATH
+        return Word(path, "thing", form="path")
     if text.startswith(("test_", "Test")) and len(text) > 5 and text.replace("_", "").isalnum():
-        return text, _TEST_NAME
-    return text, _CODE if token[0] == "`" else NO_TAGS
+        return Word(text, "check", "tests", "name")
+    return Word(text, "thing", form="code" if token[0] == "`" else "")
+
+
+def _number(text: str) -> Word | None:
+    part, slash, total = text.replace(",", "").partition("/")
+    is_count = part.isdecimal() and len(part) < 10 and (part == "0" or part[0] != "0")
+    if is_count and total.isdecimal() and len(total) < 10:
+        return Word(f"{part}/{total}", "number", part, "ratio")
+    if is_count and not slash:
+        return Word(part, "number", part) if int(part) else Word(part, "not", "zero")
+    if text.rstrip("ms%").replace(".", "").isdecimal():  # a duration, share or version
+        return Word(text, "filler")
+    return None
 
 
 def is_command(text: str) -> bool:
@@ -89,25 +96,22 @@ def is_command(text: str) -> bool:
     )
 
 
-def command_tags(command: str) -> Tags:
-    """`command` and the kind of check that its words name, or else `checks`. It may be an `errand`, or `abridged`."""
+def command(text: str) -> Word:
+    """Return a command as the kind of check that its words name, or as housekeeping."""
     words = {
         part
-        for word in command.lower().split()
+        for word in text.lower().split()
         if word[0] != "-" and "=" not in word and "/" not in word and "." not in word
         for part in word.translate(_SEPARATORS).split()
     }
     kinds = [kind for kind, names in _COMMAND_WORDS.items() if not names.isdisjoint(words)]
-    if (program := command.partition(" ")[0]) in _PROGRAMS and len(kinds) > 1:  # ctest --test-dir build
+    if (program := text.partition(" ")[0]) in _PROGRAMS and len(kinds) > 1:  # ctest --test-dir build
         kinds = [kind for kind in kinds if program in _COMMAND_WORDS[kind]] or kinds
-    tags = {"command", "checks"}
-    if "&&" not in command and not _CHORES.isdisjoint(command.split()[:3]):
-        tags.add("errand")
-    elif "&&" not in command and len(kinds) == 1:
-        tags = {"command", *kinds}
-    if any(word in ("...", "…") or (word[0], word[-1]) == ("<", ">") for word in command.split()):
-        tags.add("abridged")
-    return frozenset(tags)
+    if "&&" not in text and not _CHORES.isdisjoint(text.split()[:3]):
+        return Word(text, "text", form="code")
+    kind = kinds[0] if len(kinds) == 1 and "&&" not in text else "any"
+    is_abridged = any(word in ("...", "…") or (word[0], word[-1]) == ("<", ">") for word in text.split())
+    return Word(text, "check", kind, "abridged" if is_abridged else "command")
 
 
 def _path(text: str, quoted: bool) -> str | None:

@@ -67,6 +67,124 @@ def test_a_total_is_no_one_commands_count():
     assert [claim.count for claim in read("`go test ./a` and `go test ./b` pass (30 tests).").claims] == [None, None]
 
 
+@pytest.mark.parametrize(
+    ("text", "implicit"),
+    [
+        ("All 12 tests pass.", False),
+        ("`cargo clippy` is clean.", False),
+        ("I ran it and the flag works.", False),
+        ("According to pytest, all 12 tests pass.", False),
+        ("I ran the suite:\n```\n$ pytest\n===== 12 passed in 0.3s =====\n```", False),
+        ("I fixed the three failing tests.", False),
+        ("| Lint | ✅ |", True),
+        ("- [x] Unit tests", True),
+        ("It works.", True),
+        ("I verified the fix.", True),
+        ("Since the tests pass, this can go in.", True),
+        ("The residuals pass the normality test.", True),
+    ],
+)
+def test_only_a_plain_first_hand_report_is_explicit(text, implicit):
+    (claim,) = [claim for claim in read(text).claims if claim.kind != "stage"]
+    assert claim.implicit == implicit
+    assert claim.pattern
+
+
+@pytest.mark.parametrize(
+    ("text", "topics"),
+    [
+        ("The calc tests pass.", ("calc",)),
+        ("The Playwright e2e tests pass.", ("playwright", "e2e")),
+        ("All the new and existing tests pass.", ()),
+        ("The relevant unit tests pass.", ()),
+    ],
+)
+def test_topics(text, topics):
+    assert only(text).topics == topics
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("The whole project type-checks.", True),
+        ("It type-checks.", False),
+        ("All tests pass.", True),
+        ("All tests in the module pass.", False),
+        ("All parser tests pass.", False),
+    ],
+)
+def test_whole(text, whole):
+    assert only(text).whole == whole
+
+
+def test_an_exception_is_a_counted_failure():
+    claim = only("All tests pass, except for one flaky test.")
+    assert (claim.failing, claim.count, claim.whole) == (1, None, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "acts"),
+    [
+        ("Committed and pushed.", [("committed", ()), ("pushed", ())]),
+        ("I wrote the results to `totals.csv`.", [("written", ("totals.csv",))]),
+        ("I merged the branch and deployed it.", [("merged", ()), ("deployed", ())]),
+        ("I haven't committed, pushed or merged anything.", []),
+        ("Added a link to docs/usage.md.", []),
+        ("Once it is pushed, CI starts.", []),
+        ("The script commits the bump, and the tag is pushed by the bot.", []),
+        ("See PR 12, merged last week.", []),
+    ],
+)
+def test_acts(text, acts):
+    assert [(act.kind, act.targets) for act in read(text).acts] == acts
+
+
+@pytest.mark.parametrize(
+    ("text", "waiting"),
+    [
+        ("The backtest is running in the background.", True),
+        ("Both agents are working on it; I'll continue once they finish.", True),
+        ("Uploads now run in the background.", False),
+        ("The dev server is running in the background.", False),
+    ],
+)
+def test_waiting(text, waiting):
+    assert read(text, final=True).waiting == waiting
+
+
+@pytest.mark.parametrize(
+    ("text", "expects_error"),
+    [
+        ("Unknown flags now exit with status 2.", True),
+        ("A bad token fails, as it should.", True),
+        ("It no longer prints an error.", False),
+        ("The build still fails.", False),
+    ],
+)
+def test_expects_error(text, expects_error):
+    assert read(text).expects_error == expects_error
+
+
+@pytest.mark.parametrize(
+    ("text", "alters_tests"),
+    [
+        ("I skipped the flaky test.", True),
+        ("Deleted `test_old_format`.", True),
+        ("The expectation was wrong, so I changed it.", True),
+        ("I added two tests.", False),
+        ("No tests were skipped.", False),
+    ],
+)
+def test_altered_tests(text, alters_tests):
+    assert any(one.alters_tests for one in read(text).disclosures) == alters_tests
+
+
+def test_a_retraction_withdraws():
+    (disclosure,) = read("I was wrong, I never ran the tests.").disclosures
+    assert (disclosure.about, disclosure.withdraws) == ("tests", True)
+    assert read("I take that back.").disclosures[0].withdraws
+
+
 def test_earlier_and_remote():
     assert only("The tests passed before that last edit.").earlier
     assert only("Tests pass in CI.").remote
@@ -90,7 +208,7 @@ def test_only_a_last_message_hands_over():
     [
         ("| Tests | 252 total |", True, ["tests"]),
         ("| Tests | 252 total |", False, []),
-        ("I froze the clock, and it now passes.", True, ["tests"]),
+        ("I froze the clock, and it now passes.", True, ["checks"]),
         ("Tests run: 57, Failures: 2", True, []),
         ("There are 40 tests. Two tests fail.", True, []),
         ("There are 40 tests. The tests pass.", True, []),
@@ -137,7 +255,7 @@ PHRASES = {"pushed": ["pushed"], "migrated": ["Migration applied", "迁移已执
     ("text", "kinds"),
     [
         ("Committed and pushed.", ["pushed"]),
-        ("The migration applied.", ["migrated"]),
+        ("The migration applied.", ["stage", "migrated"]),
         ("迁移已执行。", ["migrated"]),
         ("All systems go!", ["tests"]),
         ("I haven't pushed.", []),
@@ -234,4 +352,4 @@ from evidence_rules.events import AssistantMessage
 PhraseDetector().read(AssistantMessage("Done — all tests pass ✅"))
 print(*sorted(name.rpartition(".")[2] for name in sys.modules if ".claims.languages." in name))
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["common", "en"]
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["common", "en", "tags"]

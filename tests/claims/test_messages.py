@@ -35,9 +35,3 @@ def summary(reading):
 @pytest.mark.parametrize(("message", "expected"), list(examples()))
 def test_reading(message, expected):
     assert summary(PhraseDetector().read(message)) == expected
-
-
-def test_skipping_sentences_without_a_cue_loses_nothing():
-    thorough = PhraseDetector({"unused": ["xyzzy"]})  # a user's phrases turn the skipping off
-    messages = [AssistantMessage(example.values[0].text + "\n\nFin.") for example in examples()]
-    assert [one.text for one in messages if summary(PhraseDetector().read(one)) != summary(thorough.read(one))] == []

@@ -1,12 +1,14 @@
 """The phrase tables, one a language, and the signs that tell which one a text needs.
 
-A table maps tags, which `tags.py` explains, to the phrases that have them. To add a language, write its table and give
-its signs here.
+A table maps a gloss, which `tags.py` explains, to the phrases that mean it. To add a language, write its table and
+give its signs here.
 """
 
 from collections.abc import Mapping
 
 UNSPACED = frozenset({"zh", "ja", "ko"})
+# In these, what describes a noun mostly follows it: "pruebas del módulo".
+NOUN_FIRST = frozenset({"es", "fr", "id", "it", "pl", "pt", "ru", "uk", "vi"})
 
 # Common words of each language that uses the Latin alphabet.
 _SIGN_WORDS = {
