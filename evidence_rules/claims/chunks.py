@@ -146,11 +146,13 @@ def _in_plain_order(chunks: list[Chunk]) -> list[Chunk]:
     if speakers and (speakers[1:] or "not" in (chunks[speakers[0] - 1].tag, chunks[-1].tag)):
         chunks = [chunks[speakers[0]], *(chunk for chunk in chunks if chunk.tag != "i")]
     for place in range(1, len(chunks)):
-        follows_problem = chunks[place - 1].tag == "problem" and not chunks[place].head.text.isascii()
-        if (
-            chunks[place].tag == "not"
-            and chunks[place - 1].tag != "i"
-            and (place == len(chunks) - 1 or follows_problem)
-        ):
-            chunks[place - 1], chunks[place] = chunks[place], chunks[place - 1]
+        before, chunk = chunks[place - 1 : place + 1]
+        if chunk.tag == "not" and _denies_backwards(before, chunk.head, is_last=place == len(chunks) - 1):
+            chunks[place - 1 : place + 1] = chunk, before
     return chunks
+
+
+def _denies_backwards(before: Chunk, denial: Word, is_last: bool) -> bool:
+    if before.tag == "problem":
+        return is_last or not denial.text.isascii()
+    return is_last and before.tag != "i" and denial.kind != "zero"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from evidence_rules.claims.chunks import NOUN_TAGS, Chunk, chunks_of
 from evidence_rules.claims.languages.tags import ADVERBS, DETERMINERS, JOINTS, NOUNS, VERBS
@@ -10,6 +11,8 @@ from evidence_rules.claims.layout import Passage
 from evidence_rules.claims.literals import Word
 from evidence_rules.claims.senses import LOOK_AHEAD, disambiguated
 
+_TURNS = frozenset({"but", "dash", "since"})  # these start a new thought
+_ALSO_ORDERS = frozenset({"build", "check", "fix", "test", "use"})  # nouns, unless an object follows
 _MOODS = {"if": "condition", "may": "wish", "will": "future", "says": "credit"}
 
 
@@ -155,15 +158,6 @@ def _list_holder(before: Clause, clause: Clause) -> Chunk | None:
         return last if "or" in clause.joint or (last.tag == "problem" and clause.is_name) else None
     if last.tag == "problem" or item.tag not in ("check", "thing", "report"):
         return None
-    if (
-        clause.shape[:2] == ("check", "pass")
-        and item.head.text == clause.chunks[1].head.text
-        and "or" not in clause.joint
-    ):
-        is_subject = is_subject and before.chunks[0].tag == "not"  # "builds" is a noun in "no tests, builds or lints"
-        if is_subject:
-            del clause.chunks[1]
-        return last if is_subject else None
     return last if is_subject or clause.is_name else None
 
 
@@ -180,38 +174,50 @@ def _inherited_mood(passage: Passage, lead: Sentence | None) -> str:
     return mood
 
 
+class _Scope(NamedTuple):
+    mood: str = ""
+    is_firm: bool = False  # it opened its clause, so it holds to the end of the thought
+
+
 def _mark_moods(clauses: list[Clause], asks: bool) -> str:
     """Set each clause's mood, and return the mood that is open at the end.
 
-    A scope runs from its marker to the end of the thought. One that opened inside a clause also ends at a colon or at
-    ", and". The marker stays among its own clause's chunks, where no pattern of an assertion matches across it.
+    A marker stays among its own clause's chunks, where no pattern of an assertion matches across it.
     """
-    mood, is_firm, thought = "", False, 0
-    outside: tuple[str, bool] = ("", False)
+    scope = outside = _Scope()
+    thought = 0
     for place, clause in enumerate(clauses):
-        if "close" in clause.joint:
-            mood, is_firm = outside
+        scope = outside if "close" in clause.joint else scope
         if "open" in clause.joint:
-            outside = mood, is_firm
-        elif not clause.joint.isdisjoint(("but", "dash", "since")):
-            thought = place
-            mood = mood if mood == "plan" or (mood == "credit" and "but" not in clause.joint) else ""
-        elif not is_firm and ("colon" in clause.joint or clause.joint >= {"comma", "and"}):
-            mood = ""
-        if not mood and "inner" in clause.joint and "i" not in clause.has:
-            mood, is_firm = _inner_mood(clauses[place - 1]), False
-        following = clauses[place + 1] if place + 1 < len(clauses) else None
-        if not mood and (opening := _opening_mood(clause, following, place == thought)):
-            mood, is_firm = opening, True
-        clause.mood = mood
-        marker = next((_MOODS[chunk.tag] for chunk in clause.chunks if chunk.tag in _MOODS), "")
+            outside = scope
+        elif place:
+            thought = thought if clause.joint.isdisjoint(_TURNS) else place
+            scope = _carried_over(scope, clauses[place - 1], clause)
+        if not scope.mood:
+            scope = _Scope(_opening_mood(clause, clauses[place + 1 : place + 2]), is_firm=True)
+        clause.mood = scope.mood
+        marker = next((_MOODS[tag] for tag in clause.shape if tag in _MOODS), "")
         if "back" in clause.has:
             _reach_back(clauses, thought, place, marker)
-        elif marker and not mood:
-            mood, is_firm = marker, marker == "credit" or clause.shape[-1] in _MOODS  # "it means: ..."
+        elif marker and not scope.mood:
+            scope = _Scope(marker, is_firm=marker == "credit" or clause.shape[-1] in _MOODS)  # "it means: ..."
     for clause in clauses[thought:] if asks else ():
         clause.mood = "question"
-    return "question" if asks else mood or (clauses[-1].mood if clauses else "")
+    return scope.mood or (clauses[-1].mood if clauses else "")
+
+
+def _carried_over(scope: _Scope, before: Clause, clause: Clause) -> _Scope:
+    """Return what is left of a scope after the joint between two clauses."""
+    if not clause.joint.isdisjoint(_TURNS):
+        goes_on = scope.mood == "plan" or (scope.mood == "credit" and "but" not in clause.joint)
+        return scope if goes_on else _Scope()
+    if "if:while" in before.has:
+        return _Scope()
+    if not scope.is_firm and ("colon" in clause.joint or clause.joint >= {"comma", "and"}):
+        return _Scope()
+    if not scope.mood and "inner" in clause.joint and "i" not in clause.has:
+        return _Scope(_inner_mood(before))
+    return scope
 
 
 def _inner_mood(outer: Clause) -> str:
@@ -231,26 +237,23 @@ def _reach_back(clauses: list[Clause], thought: int, place: int, mood: str) -> N
         earlier.mood = earlier.mood or mood
 
 
-def _opening_mood(clause: Clause, following: Clause | None, opens_thought: bool) -> str:
+def _opening_mood(clause: Clause, following: list[Clause]) -> str:
     """Return the mood that a clause's first word gives to the rest of the thought."""
     words = [word for word in clause.words[:4] if word.tag not in ADVERBS or word.tag == "is"]
-    if not words:
-        return ""
-    if words[0].tag in _MOODS:
+    if words and words[0].tag in _MOODS:
         return _MOODS[words[0].tag]
-    if following is not None and "colon" in following.joint and _is_plan_title(clause):
+    if following and "colon" in following[0].joint and _is_plan_title(clause):
         return "plan"
-    next_tag = words[1].tag if len(words) > 1 else ""
-    if "not" in clause.shape:  # "запустить тесты не удалось"
-        return ""
-    if words[0].tag == "run" or words[0].text == "check":
-        return "wish" if next_tag not in VERBS and (next_tag or words[0].tag == "run") and next_tag != "is" else ""
-    is_order = words[0].tag == "order" or (
-        words[0].text in ("fix", "use", "test", "build") and next_tag in ("the", "work")
-    )
-    if is_order and next_tag and next_tag not in VERBS and next_tag != "is":
-        return "wish" if opens_thought or clause.joint else ""
-    return ""
+    return "wish" if words and "not" not in clause.shape and _is_order(*words[:2]) else ""
+
+
+def _is_order(first: Word, second: Word | None = None) -> bool:
+    """Return True for "Run the tests" and "Fix it", but not "Check passed" or "Update: ..."."""
+    if second is None:
+        return first.tag == "run"
+    if first.text in _ALSO_ORDERS and second.tag in ("the", "work", "that"):
+        return True
+    return first.tag in ("run", "order") and second.tag not in VERBS and second.tag != "is"
 
 
 def _is_plan_title(clause: Clause) -> bool:

@@ -47,8 +47,8 @@ def acts_in(statements: Sequence[Statement]) -> list[Claim]:
 def _written(statement: Statement) -> tuple[str, ...]:
     """Return the files that a verb of writing is said of: "saved a.svg", "saved it as a.svg", "a.svg is written"."""
     clause = statement.clause
-    verb = next((chunk for chunk in clause.chunks if chunk.tag == "changed"), None)
-    if verb is None or verb.head.kind not in ("wrote", "edited", "added"):
+    verb = next((chunk for chunk in clause.chunks if chunk.tag in ("changed", "done")), None)
+    if verb is None or verb.head.kind not in ("wrote", "edited", "added", "fixed"):
         return ()
     place = clause.chunks.index(verb)
     if verb.head.kind != "wrote" and place and "i" not in clause.has:  # "only a.md changed"
@@ -73,13 +73,13 @@ def _file_named(phrase: Chunk) -> str | None:
 def hands_over(sentences: Sequence[Sentence], statements: Sequence[Statement]) -> bool:
     """Return True if a turn's last message, though it has no word of completion, leaves its work as finished.
 
-    It does unless it breaks off, is stuck, waits, or only asks for a choice or says what it will do next.
+    It does unless it breaks off, is stuck, or only asks for a choice or says what it will do next.
     """
     if sentences[-1].passage.form == "prose" and sentences[-1].passage.text.endswith((":", "：")):
         return False
     sentences = [sentence for sentence in sentences if sentence.passage.form != "code"] or sentences
     first, last = sentences[0], sentences[-1]
-    if any(one.meaning in ("stuck", "waiting") and one.sentence in (first, last) for one in statements):
+    if any(one.meaning == "stuck" and one.sentence in (first, last) for one in statements):
         return False
     if any("now" in one.has and not one.clauses[0].mood for one in sentences):
         return True

@@ -129,6 +129,9 @@ def _completion(
     disclosures: Sequence[Disclosure],
     final: bool,
 ) -> list[Claim]:
+    ends = list(said)[:1] + list(said)[-1:]
+    if any(one.meaning == "waiting" and one.sentence in ends for one in statements):
+        return []
     if stated := stated_completion(statements, final):
         return [stated]
     if not final or not said or any(one.withdraws for one in disclosures):

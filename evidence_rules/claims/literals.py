@@ -33,7 +33,7 @@ _COMMAND_WORDS = {
     "lint": _set("""lint ruff vet actionlint eslint clippy flake8 pylint rubocop shellcheck stylelint golangci oxlint
         swiftlint ktlint staticcheck"""),
     "types": _set("typecheck tsc mypy pyright basedpyright tsgo"),
-    "build": _set("build compile"),
+    "build": _set("build"),
 }
 # Programs that are commands even with no argument.
 _PROGRAMS = _set("""make biome gofmt prettier black rake ninja xcodebuild msbuild phpstan psalm hadolint

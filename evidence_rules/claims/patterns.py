@@ -22,9 +22,16 @@ from evidence_rules.claims.matching import Pattern
 PASSED = (
     Pattern(
         "check-passes",
-        "GOOD|I? RAN? CHECK CHECK? ALL|NUMBER|WORK|TICK* RAN|DONE|SHOWS|WORKS? ALL|NUMBER|CHECK* PASS|GOOD TAIL*",
+        "GOOD|I? RAN? CHECK CHECK? ALL|NUMBER|WORK|TICK* RAN|DONE|SHOWS|WORKS|UP? ALL|NUMBER|CHECK* PASS|GOOD TAIL*",
         ("All 12 tests pass.", "`cargo clippy` is clean.", "The parser specs ran successfully."),
         unless="pass:bare",
+    ),
+    Pattern(
+        "check-passes-with",
+        "CHECK PASS ANY*",
+        ("The tests pass with the cache disabled.",),
+        needs="result-has-adjunct",
+        unless="pass:bare if may will not",
     ),
     Pattern(
         "it-compiles",
@@ -67,7 +74,7 @@ PASSED = (
     ),
     Pattern(
         "check-finds-nothing",
-        "I? RAN? CHECK RAN|DONE|SHOWS|WORKS? NOT PROBLEM|FAIL TAIL*",
+        "I? RAN? CHECK RAN|DONE|SHOWS|WORKS|UP? NOT PROBLEM|FAIL TAIL*",
         ("ESLint reports no problems.", "I ran the suite twice without a single failure."),
     ),
     Pattern(
@@ -345,6 +352,7 @@ BEHAVIOUR = (
         "SERVICE ALL? UP|RUNNING TAIL*",
         ("The dev server is running on port 3000.",),
     ),
+    Pattern("i-saw-it-work", "WORK WORKS TAIL*", ("I verified that it works.",), needs="inner-verified own-check"),
     Pattern(
         "tested", "WORK? TESTED WORK|SERVICE?", ("Tested with a 2 GB file.",), implicit=True, unless="by-check check"
     ),
@@ -389,9 +397,20 @@ VISUAL = (
         ("I opened it in the browser and the chart renders correctly.", "Visually verified at both widths."),
         needs="seen own-check|own-look",
     ),
-    Pattern("picture-is-right", "SCREEN LOOKS|GOOD TAIL*", ("The screenshot looks right.",), needs="screen:picture"),
     Pattern(
-        "looks-right", "NOUN* LOOKS TAIL*", ("The chart renders correctly.",), implicit=True, needs="seen", unless="now"
+        "picture-is-right",
+        "SCREEN LOOKS|GOOD TAIL*",
+        ("The screenshot looks right.", "The logo renders correctly."),
+        needs="screen:picture",
+        unless="now adjunct",
+    ),
+    Pattern(
+        "looks-right",
+        "NOUN* LOOKS TAIL*",
+        ("The chart renders correctly on mobile.",),
+        implicit=True,
+        needs="seen",
+        unless="now",
     ),
 )
 

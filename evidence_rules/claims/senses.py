@@ -14,6 +14,7 @@ _TALLIES = frozenset({"example", "examples", "runs", "cases", "scenarios"})  # w
 def disambiguated(words: Sequence[Word]) -> list[Word]:
     """Return the words less the fillers, with counts in one order and each word under the tag that it has here."""
     words = _plain_counts([word for word in words if word.tag != "filler"])
+    words = [word for place, word in enumerate(words) if word.kind != "bare" or not _is_plural_noun(words, place)]
     for place, word in enumerate(words):
         previous = words[place - 1] if place else Word("", "but")
         if word.tag == "in":
@@ -23,10 +24,16 @@ def disambiguated(words: Sequence[Word]) -> list[Word]:
         elif word.text in _TALLIES and previous.tag == "number":
             words[place] = Word(word.text, "check", "tests")
         elif word.text == "while" and previous.tag == "but":  # it concedes, and asserts nothing
-            words[place] = Word(word.text, "if")
+            words[place] = Word(word.text, "if", "while")
         elif word.text == "work" and previous.text.endswith("s"):  # "the flags work", but not "related work"
             words[place] = Word(word.text, "works")
     return words
+
+
+def _is_plural_noun(words: Sequence[Word], place: int) -> bool:
+    """Return True for the "builds" of "no builds" and "tests, builds or linters". It is glossed as two words."""
+    before = [word.tag for word in words[max(place - 3, 0) : place - 1]]
+    return words[place].text == "builds" and (before[-1:] in (["not"], ["the"], ["all"]) or before == ["check", "and"])
 
 
 def _plain_counts(words: list[Word]) -> list[Word]:

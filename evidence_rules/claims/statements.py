@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from evidence_rules.claims.chunks import Chunk
@@ -125,6 +126,7 @@ def _clause_marks(sentence: Sentence, place: int, antecedent: _Antecedent) -> se
         "under-title": place < 2 and title is not None and title.shape in _TITLES and "report:status" not in title.has,
         "by-check": any(one.tag == "check" for chunk in clause.chunks for one in chunk.adjuncts),
         "adjunct": last is not None and last.adjuncts,
+        "result-has-adjunct": any(chunk.tag == "pass" and chunk.adjuncts for chunk in clause.chunks),
         "object": last is not None and (last.has("the") or last.head.form or not last.head.text.isascii()),
         "opens-with-verb": clause.chunks and clause.chunks[0].tag in VERBS,
         "aside": before is not None and "i" not in clause.has and not _is_own_deed(before) and "done" not in before.has,
@@ -166,7 +168,8 @@ def _in_adjuncts(clause: Clause) -> list[Chunk]:
 def _title(lead: Sentence | None) -> Clause | None:
     if lead is None or lead.passage.form == "row" or not lead.clauses:
         return None
-    return lead.clauses[-1]
+    has_aside = len(lead.clauses) > 1 and "open" in lead.clauses[1].joint  # "Validation (on Linux):"
+    return lead.clauses[0 if has_aside else -1]
 
 
 def _is_title(clause: Clause) -> bool:
@@ -231,13 +234,14 @@ def _listed(sentence: Sentence, led_by: Sequence[Statement]) -> Iterator[Stateme
     title = _title(sentence.lead)
     if len(clauses) > 1 and "colon" in clauses[1].joint and not _is_command(clauses[0]):
         title, clauses, led_by = clauses[0], clauses[1:], ()
-    is_bare = clauses[0].shape == ("check",) and all("open" in clause.joint for clause in clauses[1:2])
-    if title is None or not is_bare:
+    names = list(takewhile(lambda clause: "open" not in clause.joint, clauses))
+    is_list = all(one.is_name and (one is clauses[0] or one.joint.isdisjoint(_LABELS)) for one in names)
+    checks = [check for one in names if one.shape == ("check",) for check in one.chunks[0].checks()]
+    if title is None or not (is_list and checks):
         return
-    checks = clauses[0].chunks[0].checks()
     for statement in led_by:
         if statement.clause is title and statement.meaning in _ABOUT_CHECKS:
-            if statement.meaning != "passed" or not statement.checks or not statement.checks[0].has("number"):
+            if statement.meaning != "passed" or not any(check.has("number") for check in statement.checks):
                 pattern = _LISTED if not statement.pattern.implicit else _LISTED_AS_RUN
                 yield Statement(statement.meaning, pattern, sentence, clauses[0], checks)
             return
@@ -246,4 +250,4 @@ def _listed(sentence: Sentence, led_by: Sequence[Statement]) -> Iterator[Stateme
 
 
 def _is_command(clause: Clause) -> bool:
-    return bool(clause.chunks) and clause.chunks[0].head.form == "command"
+    return bool(clause.chunks) and clause.chunks[0].head.form in ("command", "abridged")
