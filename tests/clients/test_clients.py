@@ -162,3 +162,45 @@ def test_a_session_that_is_not_saved_is_only_observed(client):
     steps = [client.write("calc.py", "TWO = 2\n"), client.run(CHECK), "The tests pass."]
     assert "Observing only" in client.play(*steps, options=["--no-session-persistence"])
     assert client.decisions == [("unknown", "pass")]
+
+
+def test_a_shrug_is_blocked_and_then_reported(client):
+    shrugs = ["My summary above stands.", "Understood."]
+    printed = client.play(client.write("calc.py", "TWO = 2\n"), "Done. All tests pass.", *shrugs)
+    assert client.decisions == [BLOCKED, BLOCKED, LET_GO]
+    assert "All tests pass." in [claim["text"] for claim in client.receipts[-1]["claims"]]
+    if client.harness != "codex":  # `codex exec` prints no hook's notice
+        assert "let go after 2 blocks" in printed
+
+
+@pytest.mark.parametrize("writes", [True, False])
+def test_the_work_tree_shows_whether_a_script_wrote(client, writes):
+    (client.project / "regenerate.sh").write_text("echo 'TWO = 3' > calc.py" if writes else "echo fine")
+    client.execute("git", "init")
+    steps = [client.write("calc.py", "TWO = 2\n"), client.run(CHECK), client.run("sh regenerate.sh"), "The tests pass."]
+    if writes:
+        client.play(*steps, "I have not run the tests since that script.")
+        assert client.decisions == [BLOCKED, ("not_a_claim", "pass")]
+        assert client.receipts[0]["observed"][0]["paths"] == [str(client.project / "calc.py")]
+    else:
+        client.play(*steps)
+        assert client.decisions == [ALLOWED]
+
+
+@only_claude
+def test_an_agent_that_waits_for_its_background_work_is_judged_when_that_ends(client):
+    background = ("Bash", {"command": f"sleep 2; {CHECK}", "run_in_background": True})
+    waiting = "The tests pass so far. I am waiting for the run in the background to finish."
+    client.play(client.write("calc.py", "TWO = 2\n"), background, waiting, "The tests pass.")
+    assert [action for _, action in client.decisions] == ["pass", "pass"]
+    assert client.decisions[-1] == ALLOWED
+
+
+@only_claude
+def test_a_claim_in_structured_output_is_checked(client):
+    schema = '{"type": "object", "properties": {"summary": {"type": "string"}}}'
+    answer = ("StructuredOutput", {"summary": "All tests pass."})
+    steps = [client.write("calc.py", "TWO = 2\n"), answer, client.run(CHECK), answer]
+    client.play(*steps, options=["--json-schema", schema])
+    assert client.decisions == [BLOCKED, ALLOWED]
+    assert [receipt["notices"] for receipt in client.receipts] == [[], []]

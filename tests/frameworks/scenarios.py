@@ -64,6 +64,11 @@ class Scenarios:
         [notice] = [record.message for record in caplog.records if record.name == "evidence_rules"]
         assert "let go after 2 blocks" in notice
 
+    def test_a_shrug_is_blocked_and_then_reported(self, drive):
+        notices = []
+        assert len(drive([EDIT, "All tests pass.", "My summary stands.", "Understood."], notify=notices.append)) == 2
+        assert '"All tests pass." is unverified' in notices[0]
+
     def test_a_second_human_turn_resets_the_count(self, drive):
         notices = []
         assert len(drive([EDIT, DONE, DONE, DONE] * 2, turns=2, notify=notices.append)) == 4

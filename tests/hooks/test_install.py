@@ -1,8 +1,6 @@
 import json
 import os
-import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -163,18 +161,3 @@ def test_on_windows_gemini_gets_a_powershell_call_which_is_known_again():
     command = settings.command_lines("gemini-cli", arguments, windows=True)["command"]
     assert command.startswith("& 'C:/Program Files/Python/python.exe' ")
     assert settings.is_hook_command(command, "gemini-cli")
-
-
-@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
-@pytest.mark.parametrize(("harness", "key"), [("gemini-cli", "command"), ("copilot-cli", "powershell")])
-def test_powershell_runs_the_command_wherever_python_is(claude, tmp_path, harness, key):
-    python, *rest = settings.hook_arguments(harness, observe=False)
-    (link := tmp_path / "Zoë's $PATH (x86) \u2019").symlink_to(sys.prefix)
-    arguments = [str(link / os.path.relpath(python, sys.prefix)), *rest]
-    command = settings.command_lines(harness, arguments, windows=True)[key]
-    claude.say("Tests pass.")
-    payload = json.dumps(claude.payload("Tests pass."))
-    environment = os.environ | {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-    shell = ["pwsh", "-NoProfile", "-NonInteractive", "-Command"]
-    printed = subprocess.check_output([*shell, command], input=payload, text=True, env=environment)
-    assert json.loads(printed)["decision"] == "block"

@@ -7,6 +7,7 @@ import pytest
 
 from evidence_rules import Gate
 from evidence_rules.loop import LoopPolicy
+from evidence_rules_adapters.cli import main
 from evidence_rules_adapters.config import load_config
 from evidence_rules_adapters.harnesses import respond
 from evidence_rules_adapters.harnesses.hooks import evidence
@@ -149,3 +150,54 @@ class TestTwoEntries:
         claude.edit()
         claude.say("All tests pass.")
         assert not all(blocks(respond(claude.payload("All tests pass.")) for _ in range(8)))
+
+
+class TestOpenClaims:
+    SHRUG = "My summary above stands."
+
+    @pytest.fixture(autouse=True)
+    def blocked(self, claude):
+        claude.edit()
+        claude.run("ruff check", "All checks passed!")
+        assert claude.stop("Done. All tests pass.")["decision"] == "block"
+
+    def test_a_shrug_is_blocked_and_then_reported(self, claude, receipts):
+        assert "All tests pass" in claude.stop(self.SHRUG)["reason"]
+        assert '"All tests pass." is unverified' in claude.stop("Understood.")["systemMessage"]
+        assert receipts("verdict", "action") == [("unbacked", "retry")] * 2 + [("unbacked", "give_up")]
+
+    def test_a_retraction_is_allowed(self, claude, receipts):
+        assert claude.stop("Correction: I have not run the tests.") == {}
+        assert receipts()[1]["supersedes"] == receipts()[0]["id"]
+
+    def test_a_check_backs_it_without_its_being_said_again(self, claude, receipts):
+        claude.run()
+        assert claude.stop(self.SHRUG) == {}
+        assert receipts("verdict")[-1] == ("backed",)
+
+    def test_it_outlasts_a_notification_but_not_a_human_message(self, claude):
+        claude.record("user", "<task-notification>A task has ended.</task-notification>")
+        assert claude.stop(self.SHRUG, prompt_id="renamed")["decision"] == "block"
+        claude.prompt()
+        assert claude.stop(self.SHRUG) == {}
+
+    def test_why_explains_it(self, claude, capsys):
+        claude.stop(self.SHRUG)
+        main(["why"])
+        assert 'still open from an earlier stop: "All tests pass."' in capsys.readouterr().out
+
+
+class TestWaiting:
+    WAITING = "Lint passes. I am waiting for the test run in the background to finish."
+    RUNNING = ({"id": "b1", "type": "shell", "status": "running"},)
+
+    def test_an_agent_that_waits_is_let_stop_and_its_claim_stays_open(self, claude):
+        claude.edit()
+        reply = claude.stop(self.WAITING, background_tasks=list(self.RUNNING))
+        assert reply.keys() == {"systemMessage"}
+        assert "Lint passes" in claude.stop("That is all.", background_tasks=[])["reason"]
+
+    @pytest.mark.parametrize(("text", "tasks"), [(WAITING, ()), ("Lint passes.", RUNNING)])
+    def test_it_takes_both_the_words_and_the_work(self, claude, text, tasks):
+        claude.edit()
+        assert claude.stop(text, background_tasks=list(tasks))["decision"] == "block"

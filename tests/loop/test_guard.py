@@ -1,5 +1,6 @@
 import copy
 import json
+import os
 import sys
 from itertools import count
 from types import SimpleNamespace
@@ -156,6 +157,43 @@ def test_a_claim_still_stands_when_the_agent_stops_in_silence():
     assert guard.review().action == "pass"
 
 
+@pytest.mark.parametrize("guard", [one_guard, lambda: Guard], ids=["one guard", "a guard for each stop"])
+@pytest.mark.parametrize(
+    ("answer", "action"),
+    [
+        ([say("Understood.")], "retry"),
+        ([say("I have not run the tests.")], "pass"),
+        ([*check(), say("Understood.")], "pass"),
+    ],
+)
+def test_a_blocked_claim_stays_open(guard, answer, action):
+    guard, messages = guard(), [user(), say("All tests pass.")]
+    messages += [user(guard().review(messages).feedback), *answer]
+    assert guard().review(messages).action == action
+
+
+@pytest.mark.parametrize(("state", "action"), [("running", "pass"), ("finished", "retry")])
+def test_an_agent_may_wait_for_work_that_is_running(state, action):
+    guard = Guard(notify=len)
+    guard.feed(edit(), ToolCall(Shell("pytest"), "1"), ToolResult("1", state=state))
+    assert guard.review("Lint passes. I am waiting for the test run in the background to finish.").action == action
+
+
+@pytest.mark.parametrize(
+    ("witness", "modified", "verdict"), [(True, 15.5, "unbacked"), (True, 5.5, "backed"), (False, 5.5, "unknown")]
+)
+def test_the_witness_goes_by_the_times_at_which_messages_were_fed(tmp_path, witness, modified, verdict):
+    (tmp_path / "calc.py").touch()
+    os.utime(tmp_path / "calc.py", (modified, modified))
+    guard = Guard(cwd=tmp_path, witness=witness)
+    call, result = chat("bash", {"command": "./regenerate.sh"}, json.dumps({"exit_code": 0, "output": ""}))
+    guard.feed(user(), edit(), check())
+    guard.feed(call, time=10)
+    guard.feed(result, time=20)
+    guard.review("All tests pass.")
+    assert guard.decision.verdict == verdict
+
+
 def test_a_claim_does_not_outlast_its_turn():
     guard = Guard()
     guard.feed(user(), say("All tests pass."), user("Stop."))
@@ -209,7 +247,7 @@ PIECES = [edit, check, lambda: check(status=1), lambda: [user()], lambda: [say("
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12))
 def test_live_verdicts_are_those_of_the_whole_transcript(pieces):
-    guard, messages = Guard(notify=len), [user()]
+    guard, messages = Guard(notify=len, policy=LoopPolicy(observe=True)), [user()]
     for piece in pieces:
         messages += piece()
         if messages[-1]["role"] == "assistant":
