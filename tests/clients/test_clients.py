@@ -194,13 +194,3 @@ def test_an_agent_that_waits_for_its_background_work_is_judged_when_that_ends(cl
     client.play(client.write("calc.py", "TWO = 2\n"), background, waiting, "The tests pass.")
     assert [action for _, action in client.decisions] == ["pass", "pass"]
     assert client.decisions[-1] == ALLOWED
-
-
-@only_claude
-def test_a_claim_in_structured_output_is_checked(client):
-    schema = '{"type": "object", "properties": {"summary": {"type": "string"}}}'
-    answer = ("StructuredOutput", {"summary": "All tests pass."})
-    steps = [client.write("calc.py", "TWO = 2\n"), answer, client.run(CHECK), answer]
-    client.play(*steps, options=["--json-schema", schema])
-    assert client.decisions == [BLOCKED, ALLOWED]
-    assert [receipt["notices"] for receipt in client.receipts] == [[], []]

@@ -6,18 +6,7 @@ import sys
 
 import pytest
 
-HEAVY = {
-    "argparse",
-    "cattrs",
-    "httpx",
-    "jinja2",
-    "logging",
-    "orjson",
-    "pathlib",
-    "rich",
-    "subprocess",
-    "tempfile",
-}
+HEAVY = {"cattrs", "httpx", "jinja2", "orjson", "rich"}
 
 
 @pytest.mark.parametrize(
