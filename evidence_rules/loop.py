@@ -56,7 +56,7 @@ class LoopPolicy(Record):
             return Step("pass")
         if self.observe:
             return Step("pass", notice=_notice(decision, "Observing only"))
-        if background_work and getattr(decision, "waiting", False):
+        if background_work and decision.waiting:
             return Step("pass", notice=_notice(decision, "The agent is waiting for its background work"))
         if blocks_so_far < self.max_blocks:
             return Step("retry", feedback=decision.feedback)
@@ -77,13 +77,15 @@ class Progress:
 
     def decide(self, session: Session, message: AssistantMessage, witness: Witness | None = None) -> Decision:
         """Return the decision on the message at which the agent stops, and on every claim that is still open."""
-        return session.decide(message)
+        if witness and self._has_claims(session, message):
+            session.feed(*witness(session.open_calls()))
+        return session.decide(message, reopen=self.open_claims)
 
     def advance(self, decision: Decision, step: Step) -> None:
         """Count a block, and keep its claims open. So too for claims that were let through while the agent waits."""
         if step.action == "retry":
             self.blocks += 1
-        if step.action != "pass" or getattr(decision, "waiting", False):
+        if step.action != "pass" or decision.waiting:
             self.keep_open(decision)
         else:
             self.open_claims = ()
@@ -92,6 +94,9 @@ class Progress:
         """Make the decision's blocked claims the open ones. A claim that was repeated is kept once."""
         blocked = {(each.kind, each.text): each.claim for each in decision.claims if each.verdict.blocks}
         self.open_claims = tuple(blocked.values())
+
+    def _has_claims(self, session: Session, message: AssistantMessage) -> bool:
+        return bool(self.open_claims or session.gate.detector.read(message).claims)
 
     def to_json(self) -> dict[str, Any]:
         """Return plain values that `from_json` reads, with secrets masked."""

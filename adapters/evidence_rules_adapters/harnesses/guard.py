@@ -106,9 +106,7 @@ class Guard:
         for event in self._conversation.take():
             self._take_in(event)
         self.decision = decision = self._decide()
-        waits = (
-            decision.blocked and getattr(decision, "waiting", False) and has_background_work(self._conversation.events)
-        )
+        waits = decision.blocked and decision.waiting and has_background_work(self._conversation.events)
         return self._take_step(decision, self.policy.next(decision, self.blocks, background_work=waits))
 
     def let_go(self) -> None:
