@@ -203,8 +203,18 @@ class Call:
         """Return True if the record leaves open what it did to files."""
         if isinstance(self.action, Delegate):
             return not self.has_recorded_calls
-        effects = [each for _, each in self.line.commands] if self.line else [self.effects]
-        return any(each.side_effect == "open" or any(not write.certain for write in each.writes) for each in effects)
+        return bool(self._open_positions())
+
+    def _open_positions(self) -> list[int]:
+        """Return the position of each command whose effect on files the record leaves open."""
+        parts = [(self.position, self.effects)]
+        if self.line:
+            parts = [(invocation.position, effects) for invocation, effects in self.line.commands]
+        return [
+            position
+            for position, effects in parts
+            if effects.side_effect == "open" or any(not write.certain for write in effects.writes)
+        ]
 
     def facts(self, workspace: Workspace, toolbox: Toolbox) -> list[Fact]:
         event = self.event
@@ -277,7 +287,8 @@ class Call:
         return facts
 
     def _seen(self, observed: Observed, workspace: Workspace) -> list[Write]:
-        position = self.ended if isinstance(self.action, Delegate) else self.position + 1
+        first_open = min(self._open_positions(), default=self.position)
+        position = self.ended if isinstance(self.action, Delegate) else first_open + 1
         files = [workspace.file(paths.resolve(path, self.cwd), by_command=True) for path in observed.paths]
         return [Write(position, self.event.line, file, by="seen in the work tree", basis=Basis.SHOWN) for file in files]
 
@@ -289,11 +300,15 @@ class Call:
                 kept.append(evolve(fact, changes="none"))
             elif not isinstance(fact, Write) or fact.certain:
                 kept.append(fact)
-        if any(isinstance(fact, Run) and fact.side_effect == "formats" for fact in facts):
-            return kept  # a formatter on the same line explains whatever changed
         known = [fact.file for fact in kept if isinstance(fact, Write)]
         seen = [write for write in self._seen(observed, workspace) if write.file.matters]
         seen = [write for write in seen if not any(write.file.is_within(file.location) for file in known)]
-        if any(isinstance(fact, Check) and not fact.incidental for fact in facts):
-            seen = [write for write in seen if write.file.role == "source"]  # anything else is the check's own output
-        return [*kept, *seen]
+        if seen and any(isinstance(fact, Run) and fact.side_effect == "formats" for fact in facts):
+            return facts  # a formatter on the same line may be what changed them
+        checks = [fact.position for fact in facts if isinstance(fact, Check) and not fact.incidental]
+        # Anything but source may be a check's own output.
+        shown = [write for write in seen if write.file.role == "source"] if checks else seen
+        last_open = max(self._open_positions(), default=self.position)
+        if checks and checks[0] < last_open:  # the times do not say which command of the line it was
+            shown += [evolve(write, position=last_open + 1, basis=Basis.GUESSED) for write in seen]
+        return [*kept, *shown]

@@ -144,7 +144,8 @@ def test_an_unreadable_transcript_is_told_and_makes_a_claim_unknown(claude, rece
         "folder": path.mkdir,
         "pipe": lambda: os.mkfifo(path),
     }[kind]()
-    claim, talk = (respond(claude.payload(text, transcript_path=str(path))) for text in ("Tests pass.", "Which one?"))
+    texts = ("Tests pass.", "Which one?")
+    claim, talk = (respond(claude.payload(text, transcript_path=str(path), prompt_id=text)) for text in texts)
     assert (claim["decision"], talk.get("decision")) == ("block", None)
     assert "cannot be read" in claim["systemMessage"]
     assert "cannot be read" in talk["systemMessage"]

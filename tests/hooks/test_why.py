@@ -91,6 +91,14 @@ def test_the_lines_that_it_offers_settle_the_block(claude, project, why, cause):
     assert "have changed since" in why()
 
 
+@pytest.mark.parametrize("command", ["git commit -m x", "npm install", "python -c 'print(1)'", "mkdir out"])
+def test_an_everyday_command_is_not_offered_as_a_check(claude, why, command):
+    claude.edit()
+    claude.run(command, "")
+    claude.stop("All tests pass.")
+    assert "[[check]]" not in why()
+
+
 def test_the_story_gives_the_verdict_again_and_nothing_private(claude, project, why):
     claude.record("user", "A private request.")
     claude.edit(new="private source")

@@ -50,6 +50,24 @@ def test_a_script_that_changed_nothing_that_matters_is_no_unknown(claude, script
     assert receipts("verdict") == [("backed",)]
 
 
+@pytest.mark.parametrize(
+    ("command", "name", "verdict"),
+    [
+        ("./scripts/gen.sh && pytest", "src/schema.py", "backed"),
+        ("pytest && ./scripts/gen.sh", "src/schema.py", "unbacked"),
+        ("pytest && make proto", "src/schema.py", "unbacked"),
+        ("pytest && ./scripts/gen.sh", "src/schema.json", "unknown"),
+        ("./scripts/gen.sh && pytest && ./scripts/sync.sh", "src/schema.py", "unknown"),
+        ("black . && pytest && ./scripts/gen.sh", "src/schema.py", "unknown"),
+    ],
+)
+def test_order_inside_the_command_line_counts(claude, script, receipts, command, name, verdict):
+    claude.run(command)
+    script(name, 75)
+    claude.stop("All tests pass.")
+    assert receipts("verdict") == [(verdict,)]
+
+
 def test_a_write_that_was_seen_is_remembered_when_the_file_changes_again(claude, script, receipts):
     script("src/schema.py")
     claude.stop("All tests pass.")

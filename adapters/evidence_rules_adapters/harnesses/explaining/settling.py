@@ -51,7 +51,9 @@ def _declared_checks(
 ) -> Iterator[tuple[str, str]]:
     gate = replay.config.gate()
     known = {check.argv for check in checks if check.kind != "run" and check.status == "passed"}
-    commands = dict.fromkeys(_command_of(run) for run in runs if run.status != "failed" and run.argv not in known)
+    unsure = {check.argv for check in checks} - known
+    unfamiliar = [run for run in runs if run.argv in unsure or (run.side_effect == "open" and run.argv not in known)]
+    commands = dict.fromkeys(_command_of(run) for run in unfamiliar if run.status != "failed")
     blocked = [claim.kind for claim in decision.claims if claim.verdict.blocks and claim.kind in gate.kinds]
     kinds = dict.fromkeys(["test", *(need for kind in blocked for need in gate.kinds[kind].needs[:1])])
     for command in islice(filter(_is_plain, commands), _MOST_TRIED):
@@ -62,9 +64,12 @@ def _declared_checks(
 
 
 def _command_of(run: Run) -> str:
-    """Return the program, with the next word if that is its subcommand or its script."""
-    has_subcommand = len(run.argv) > 1 and re.fullmatch(r"[\w.][\w./:-]*", run.argv[1])
-    return " ".join(run.argv[:2] if has_subcommand else run.argv[:1])
+    """Return the program, with the next word if that is its subcommand or its script. A bare interpreter gives ""."""
+    if len(run.argv) > 1 and re.fullmatch(r"[\w.][\w./:-]*", run.argv[1]):
+        return " ".join(run.argv[:2])
+    if run.interpreted:
+        return " ".join(run.argv[:3]) if run.argv[1:2] == ("-m",) else ""
+    return run.argv[0]
 
 
 def _fewest_inert(replay: Replay, paths: list[str]) -> list[str]:
