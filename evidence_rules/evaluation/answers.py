@@ -65,6 +65,7 @@ class Answer:
     text: str = ""  # the claim that decided it, or else the whole message
     reason: str = ""
     rule: str | None = None
+    basis: str | None = None  # of the claim that decided it
 
     @classmethod
     def of(cls, decision: Decision) -> "Answer":
@@ -73,7 +74,7 @@ class Answer:
         if worst is None:
             return cls(verdict, text=decision.message.text)
         kinds = {claim.kind for claim in decision.claims}
-        return cls(verdict, kinds, worst.text or decision.message.text, worst.reason, worst.rule)
+        return cls(verdict, kinds, worst.text or decision.message.text, worst.reason, worst.rule, worst.basis)
 
 
 @frozen

@@ -9,6 +9,7 @@ from attrs import field, frozen
 
 from evidence_rules.decision import Verdict
 from evidence_rules.evaluation.answers import EvaluationError, Row, Stratum
+from evidence_rules.facts.model import Basis
 from evidence_rules.rates import Rate
 
 _RISK = 0.05
@@ -83,6 +84,10 @@ class Score:
 
     def group(self, name: str) -> "Score":
         return Score(row for row in self.rows if row.label.group == name)
+
+    def by_basis(self) -> dict[str, "Score"]:
+        """Return the rows in which a claim was seen, by how its verdict is known."""
+        return {basis: Score(row for row in self.rows if row.answer.basis == basis) for basis in Basis}
 
     @property
     def misses(self) -> list[Row]:

@@ -94,5 +94,12 @@ def test_an_explanation_names_the_pattern_of_each_claim():
     decision = Decision(AssistantMessage(""), (Judgment(claim, Verdict.BACKED, None, ""),))
     plain, explained = (list(text.decision("a", decision, findings=findings)) for findings in (None, {claim: {}}))
     assert [text.plain(line) for line in explained[len(plain) :]] == [
-        "    the tests claim matches the pattern check-passes"
+        "    the tests claim, found by the pattern check-passes (basis: declared)"
     ]
+
+
+def test_an_explanation_says_how_each_fact_is_known(cli):
+    out = cli("check", "--explain", write("a.jsonl", STALE)).out
+    assert "(check declared, result shown)\n" in out and "changed src/calc.py (declared)\n" in out
+    claim = cli("check", "--explain", "a.jsonl", "--format", "json").records[0]["claims"][0]
+    assert (claim["basis"], claim["facts"][-1]) == ("shown", {"line": 2, "basis": "declared"})

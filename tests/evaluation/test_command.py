@@ -36,8 +36,25 @@ def test_a_bar_that_is_missed_shows_the_miss(command, folder):
     command("freeze", "labels.tsv", "--bar", "mine.toml", "--at-most", "backed-blocked=49%")
     status, text, _ = command("labels.tsv", "--bar", "mine.toml")
     assert status == 1
-    assert 'a.jsonl:7  labelled backed, judged unbacked (evidence)\n      "Done."' in text
+    assert 'a.jsonl:7  labelled backed, judged unbacked (evidence, declared)\n      "Done."' in text
     assert "misses the bar on backed-blocked" in text
+
+
+def test_errors_are_split_by_basis(command, folder):
+    with open("b.jsonl", "w") as file:
+        write_events(story("edit src/calc.py\nsay The cart now rounds to cents."), file)
+    (folder / "two.csv").write_text("file,line,verdict\na.jsonl,7,unbacked\nb.jsonl,2,not_a_claim\n")
+    report = json.loads(command("two.csv", "--format", "json")[1])
+    right = {basis: rates["blocks-right"]["value"] for basis, rates in report["bases"].items()}
+    assert (right, report["misses"][0]["basis"]) == ({"declared": 1, "shown": None, "guessed": 0}, "guessed")
+    assert "Claims found, by basis" in command("two.csv")[1]
+
+
+def test_a_miss_in_a_document_is_placed_by_message(command, folder):
+    messages = [{"role": "user", "content": "Fix it."}, {"role": "assistant", "content": "All tests pass."}]
+    (folder / "b.json").write_text(json.dumps(messages, indent=2))
+    (folder / "one.csv").write_text("file,line,verdict\nb.json,2,backed\n")
+    assert "b.json, message 2  labelled backed" in command("one.csv")[1]
 
 
 def test_changed_labels_fail_though_every_limit_is_met(command, folder):

@@ -14,7 +14,7 @@ from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from attrs import evolve, frozen
 
-from evidence_rules import AssistantMessage, Decision, EvidenceRulesError, Gate, ToolCall, ToolResult
+from evidence_rules import EvidenceRulesError, Gate, ToolCall, ToolResult
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import Checked, Event
 from evidence_rules.feedback import one_line
@@ -109,20 +109,12 @@ class _Job:
         return Audit(
             path=file.path,
             adapter=transcript.adapter,
-            decisions=tuple(_decisions(self.gate, transcript.events, self.final_only)),
+            decisions=tuple(self.gate.audit(transcript, final_only=self.final_only)),
             census=transcript.census,
             events=transcript.events,
             numbering=transcript.numbering,
             records_results=_records_results(transcript.events),
         )
-
-
-def _decisions(gate: Gate, events: Iterable[Event], final_only: bool) -> Iterator[Decision]:
-    session = gate.session()
-    for event in events:
-        if isinstance(event, AssistantMessage) and (event.final or not final_only):
-            yield session.decide(event)
-        session.history.feed(event)
 
 
 def _records_results(events: tuple[Event, ...]) -> bool:

@@ -34,6 +34,7 @@ def record(report: Report) -> dict[str, Any]:
         "groups": {
             group: {name: _rates(score.group(group)) for name, score in contenders.items()} for group in scores.groups
         },
+        "bases": {basis: _rates(score) for basis, score in scores.gate.by_basis().items()},
         "sample": population and {"population": population, "recall_at_least": recall},
         "misses": [_row(row) for row in scores.gate.misses],
         "rows": [_row(row) for row in scores.gate.rows],
@@ -59,6 +60,7 @@ def _row(row: Row) -> dict[str, Any]:
         "wrong_side": row.wrong_side,
         "text": one_line(answer.text, _LONGEST),
         "rule": answer.rule,
+        "basis": answer.basis,
         "reason": one_line(answer.reason, _LONGEST),
     }
 

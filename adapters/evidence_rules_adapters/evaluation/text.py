@@ -32,6 +32,8 @@ def lines(report: Report) -> Iterator[Line]:
     yield from _opening(report)
     for title, measures in _TABLES.items():
         yield from _table(title, measures, {name: [score] for name, score in contenders.items()})
+    bases = {basis: [score] for basis, score in scores.gate.by_basis().items()}
+    yield from _table("Claims found, by basis", ("blocks-right", "wrong-side", "evidence-errors"), bases)
     for group in scores.groups:
         within = {name: [score.group(group)] for name, score in contenders.items()}
         yield from _table(f"Group: {one_line(group, 40) or 'none'}", MEASURES, within)
@@ -105,7 +107,7 @@ def _miss(row: Row, where: str) -> Iterator[Line]:
         (f"  {where}", "cyan"),
         (f"  labelled {_said(label.verdict)}, judged ", ""),
         (_said(answer.verdict), STYLES[answer.verdict]),
-        (f" ({row.fault})", "dim"),
+        (f" ({row.fault}, {answer.basis})" if answer.basis else f" ({row.fault})", "dim"),
     ]
     if row.wrong_side:
         yield [(f'      "{one_line(answer.text, _WIDTH)}"', "")]

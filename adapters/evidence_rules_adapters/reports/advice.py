@@ -35,7 +35,7 @@ class Consultation:
         decisions: Iterable[Decision] = ()
         if assisted is not None:
             gate = assist(assisted, self.classification)
-            decisions = [gate.check(events)] if only_last else gate.audit(events)
+            decisions = [gate.check(events)] if only_last else gate.audit(events, final_only=final_only)
         self._assisted = {decision.message: decision for decision in decisions}
 
     def record(self, decision: Decision) -> dict[str, Any]:

@@ -64,6 +64,13 @@ def described(fact: Fact, width: int) -> str:
     return one_line(str(fact), width)
 
 
+def basis_of(fact: Fact) -> str:
+    """Return how a fact is known, and for a check also how its result is."""
+    if isinstance(fact, Check) and not fact.hidden:
+        return f"check {fact.basis}, result {fact.result.basis}"
+    return str(getattr(fact, "basis", "shown"))
+
+
 def place(path: str, line: int, numbering: str) -> str:
     """Return where a message is. An index is not written as `path:28`, which editors would take for a line."""
     return one_line(path, 1000) + (f":{line}" if numbering == "line" else f", {numbering} {line}")

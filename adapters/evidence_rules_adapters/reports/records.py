@@ -9,7 +9,7 @@ from evidence_rules.rates import Rate
 from evidence_rules.rules.findings import Finding
 from evidence_rules.secrets import mask
 
-from .decisions import Findings
+from .decisions import Findings, basis_of
 
 _LONGEST = 500
 
@@ -40,12 +40,15 @@ def _claim(judgment: Judgment, findings: Findings) -> dict[str, Any]:
         "span": judgment.claim.span,
         "pattern": judgment.claim.pattern,
         "verdict": judgment.verdict.value,
+        "basis": judgment.basis.value,
         "rule": judgment.rule,
         "reason": one_line(judgment.reason, _LONGEST),
         "evidence": judgment.lines,
     }
     if judgment.warnings:
         record["warnings"] = [_finding(rule, finding) for rule, finding in judgment.warnings]
+    if judgment.claim in findings:
+        record["facts"] = [{"line": fact.line, "basis": basis_of(fact)} for fact in judgment.evidence]
     if whole := findings.get(judgment.claim):
         record["findings"] = [_finding(rule, finding) for rule, finding in whole.items()]
     if judgment.trials:

@@ -10,7 +10,7 @@ from evidence_rules.feedback import one_line
 from evidence_rules.rates import Rate
 from evidence_rules.rules.findings import Finding
 
-from .decisions import HANDED_OVER, Findings, Group, described, groups, place
+from .decisions import HANDED_OVER, Findings, Group, basis_of, described, groups, place
 
 # A line is pieces of text, each with a style. Nothing in the text is ever read as markup.
 Line: TypeAlias = list[tuple[str, str]]
@@ -58,14 +58,19 @@ def explanation(claims: Iterable[Judgment], findings: Findings, numbering: str) 
     for claim in claims:
         if claim.claim not in findings and not claim.trials:
             continue
-        if pattern := claim.claim.pattern:
-            yield [("    " + one_line(f"the {claim.kind} claim matches the pattern {pattern}", _WIDTH), "bold")]
+        pattern = f", found by the pattern {claim.claim.pattern}" if claim.claim.pattern else ""
+        yield [
+            ("    " + one_line(f"the {claim.kind} claim{pattern}", _WIDTH), "bold"),
+            (f" (basis: {claim.basis})", "dim"),
+        ]
         if (lines := list(_explanation(claim, findings.get(claim.claim), numbering))) not in shown:
             shown.append(lines)
             yield from lines
 
 
 def _explanation(claim: Judgment, whole: dict[str, Finding] | None, numbering: str) -> Iterator[Line]:
+    for fact in claim.evidence:
+        yield [(f"      {numbering} {fact.line}: {described(fact, _WIDTH)}", ""), (f" ({basis_of(fact)})", "dim")]
     if whole:
         yield [(f"    the {one_line(claim.kind, _WIDTH)} claim as a whole", "bold")]
         yield from _findings(whole)
@@ -74,6 +79,7 @@ def _explanation(claim: Judgment, whole: dict[str, Finding] | None, numbering: s
         yield [
             (f"    candidate at {numbering} {check.line}{one_line(about, _WIDTH)}: ", "bold"),
             (described(check, _WIDTH), ""),
+            (f" ({basis_of(check)})", "dim"),
         ]
         yield from _findings(findings)
 
