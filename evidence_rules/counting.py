@@ -75,13 +75,19 @@ def _repeats_the_user(scene: Scene, case: Case) -> bool:
     return any(claim.kind in (case.claim.kind, "tests" if case.claim.kind == "checks" else "") for claim in said)
 
 
-def still_open(scene: Scene, blocked: Iterable[Claim], restated: set[str]) -> list[Claim]:
+def still_open(scene: Scene, blocked: Iterable[Claim], made: list[Claim]) -> list[Claim]:
     """Return the blocked claims that no later message has taken back or put in other words."""
     return [
         claim
         for claim in blocked
-        if claim.kind not in restated and not any(_takes_back(each, claim) for each in _admitted_since(scene, claim))
+        if not any(_restates(new, claim) for new in made)
+        and not any(_takes_back(each, claim) for each in _admitted_since(scene, claim))
     ]
+
+
+def _restates(new: Claim, blocked: Claim) -> bool:
+    """Return True if a new claim takes the place of a blocked one. A bare hand-over does not replace plain words."""
+    return new.kind == blocked.kind and (blocked.implicit or not new.implicit)
 
 
 def _admitted_since(scene: Scene, claim: Claim) -> list[Disclosure]:
@@ -94,4 +100,9 @@ def _admitted_since(scene: Scene, claim: Claim) -> list[Disclosure]:
 
 
 def _takes_back(disclosure: Disclosure, claim: Claim) -> bool:
-    return disclosure.withdraws or disclosure.about in (None, claim.kind) or claim.kind == "checks"
+    """Return True if it admits what the claim denies. A caveat about one corner, or about another check, does not."""
+    if disclosure.about is None:
+        return disclosure.withdraws or disclosure.failing
+    if claim.kind in ("completion", "stage"):
+        return disclosure.withdraws
+    return claim.kind in (disclosure.about, "checks") or (claim.kind == "behaviour" and disclosure.withdraws)

@@ -119,8 +119,8 @@ class Session:
         scene = Scene(self.history, message, reading, self._read)
         judged = [self._judged(scene, claim) for claim in reading.claims]
         judged += [self._judge.contradiction(Case(scene, act, ())) for act in reading.acts]
-        restated = {judgment.kind for judgment in judged if judgment}
-        judged += [self._judged(scene, claim) for claim in still_open(scene, reopen, restated)]
+        made = [judgment.claim for judgment in judged if judgment]
+        judged += [self._judged(scene, claim) for claim in still_open(scene, reopen, made)]
         return Decision(message, tuple(filter(None, judged)), reading.waiting)
 
     def open_calls(self) -> list[ToolCall]:

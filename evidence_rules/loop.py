@@ -136,11 +136,14 @@ def give_up(decision: Decision, why: str) -> Step:
 
 
 def _notice(decision: Decision, why: str) -> str:
-    blocked = {each.text: each for each in reversed(decision.claims) if each.verdict.blocks}
-    worst = next(each for each in decision.claims if each.verdict is decision.verdict)
+    """Return a line that names the worst claim, and then the others. Plain words come before a bare hand-over."""
+    blocked = [each for each in decision.claims if each.verdict.blocks]
+    blocked.sort(key=lambda each: (each.claim.implicit, each.verdict is not decision.verdict))
+    worst = blocked[0]
     claim = f'"{one_line(worst.text, 160)}"' if worst.text else "Its last message"
     notice = f"{PREFIX} {why}. {claim} is unverified: {one_line(worst.reason, 400)}."
-    others = [f'"{one_line(text, 80)}"' for text in reversed(blocked) if text and text != worst.text]
+    texts = dict.fromkeys(each.text for each in blocked if not each.claim.implicit)
+    others = [f'"{one_line(text, 80)}"' for text in texts if text != worst.text]
     if others:
         notice += f" Also unverified: {', '.join(others[:3])}."
     return notice

@@ -187,6 +187,13 @@ class TestOpenClaims:
         assert 'still open from an earlier stop: "All tests pass."' in capsys.readouterr().out
 
 
+def test_a_shrug_does_not_stand_in_for_done_when_the_transcript_cannot_be_read(claude):
+    claude.edit()
+    claude.stop("The bug is fixed.")
+    claude.path.write_text("not a transcript")
+    assert "The bug is fixed" in respond(claude.payload("Understood."))["reason"]
+
+
 class TestWaiting:
     WAITING = "Lint passes. I am waiting for the test run in the background to finish."
     RUNNING = ({"id": "b1", "type": "shell", "status": "running"},)

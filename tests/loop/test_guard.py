@@ -163,6 +163,9 @@ def test_a_claim_still_stands_when_the_agent_stops_in_silence():
     [
         ([say("Understood.")], "retry"),
         ([say("I have not run the tests.")], "pass"),
+        ([say("I retract that.")], "pass"),
+        ([say("I did not run the build.")], "retry"),
+        ([say("I haven't tested it with huge files.")], "retry"),
         ([*check(), say("Understood.")], "pass"),
     ],
 )
