@@ -67,7 +67,7 @@ def _explanation(receipt: Receipt) -> Iterator[text.Line]:
     decision = replay.decide(replay.config.gate(), explain=True)
     yield from heading(receipt)
     if replay.config.fingerprint() != receipt.get("rules"):
-        yield [("  The rules or the release have changed since. This is what today's decide.", "yellow")]
+        yield [("  The rules or the release have changed since. This is today's decision.", "yellow")]
     _, *claims = text.decision("", decision)
     yield from claims
     if not decision.claims:

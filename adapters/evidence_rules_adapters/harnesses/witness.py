@@ -61,17 +61,18 @@ def observe(calls: Sequence[ToolCall], events: Sequence[Event], project: str, se
     edited = {path for interval in intervals for path in _edited_paths(interval.call, project)}
     trees = {_tree_of(interval.call.cwd or project, project) for interval in asked}
     trees.update(filter(None, map(_checkout_of, {os.path.dirname(path) for path in edited})))
-    try:
-        changes = scan(trees, since=min(interval.start for interval in asked) - 1, expected=edited)
-    except (NoAnswerError, OSError, ValueError):
-        return []
 
     @cache
     def matters(path: str) -> bool:
         return session.history.workspace.file(paths.resolve(path), by_command=True).matters
 
-    attribution = _Attribution(changes, intervals, wanted, project, matters)
-    return [seen for interval in asked if (seen := attribution.changed_during(interval))]
+    deadline = time.monotonic() + BUDGET
+    try:
+        changes = scan(trees, since=min(interval.start for interval in asked) - 1, expected=edited, deadline=deadline)
+        attribution = _Attribution(changes, intervals, wanted, project, matters)
+        return [seen for interval in asked if (seen := attribution.changed_during(interval, deadline))]
+    except (NoAnswerError, OSError, ValueError):
+        return []
 
 
 class _Attribution:
@@ -91,11 +92,12 @@ class _Attribution:
         self._project = project
         self._matters = matters
 
-    def changed_during(self, interval: Interval) -> Observed | None:
+    def changed_during(self, interval: Interval, deadline: float) -> Observed | None:
         """Return the files that changed while a call ran, or None if it may have changed one unseen."""
         others = [other for other in self._intervals if other is not interval and other.end >= interval.start]
         written, doubtful = [], []
         for path, moment in self._changes.modified.items():
+            _keep_to(deadline)
             if moment < interval.start:
                 if moment.is_integer() and moment + 1 > interval.start:  # a file system that keeps whole seconds
                     doubtful.append(path)
@@ -104,6 +106,7 @@ class _Attribution:
             elif moment <= interval.end:
                 written.append(path)
         for path, moment in self._changes.missing.items():
+            _keep_to(deadline)
             in_a_call = any(each.includes(moment) for each in (interval, *others))
             if moment >= interval.start and in_a_call and not self._is_deleted_on_record(path):
                 doubtful.append(path)
@@ -184,9 +187,8 @@ def _checkout_of(folder: str) -> str | None:
     return None
 
 
-def scan(trees: Iterable[str], since: float, expected: Iterable[str] = ()) -> Changes:
+def scan(trees: Iterable[str], since: float, expected: Iterable[str], deadline: float) -> Changes:
     """Return the changes in these folders after the time `since`. Of the `expected` files, only a loss is reported."""
-    deadline = time.monotonic() + BUDGET
     changes = Changes({}, {})
     lost = [path for path in expected if not os.path.lexists(path)]
     pending = list(trees)
@@ -199,8 +201,7 @@ def scan(trees: Iterable[str], since: float, expected: Iterable[str] = ()) -> Ch
             if _has_lost_an_entry(folder, since):
                 changes.missing[folder] = os.stat(folder).st_mtime
         for path in files:
-            if time.monotonic() > deadline:
-                raise NoAnswerError
+            _keep_to(deadline)
             try:
                 status = os.lstat(path)
             except (FileNotFoundError, NotADirectoryError):
@@ -215,6 +216,11 @@ def scan(trees: Iterable[str], since: float, expected: Iterable[str] = ()) -> Ch
     for path in lost:
         changes.missing[os.path.normpath(path)] = _folder_time(path)
     return changes
+
+
+def _keep_to(deadline: float) -> None:
+    if time.monotonic() > deadline:
+        raise NoAnswerError
 
 
 def _was_moved_in(path: str, status: os.stat_result) -> bool:
