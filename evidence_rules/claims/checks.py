@@ -1,6 +1,7 @@
 """Turns statements that checks passed into claims, each with its command, count, topics and files."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from attrs import evolve
 
@@ -67,7 +68,7 @@ def _claims(statement: Statement, failing: int | None, has_topics: bool) -> Iter
         passage.span,
         earlier="past" in clause.has and clause.has.isdisjoint(("now", "fail", "still", "done")),
         remote=_is_remote(statement),
-        implicit=statement.pattern.implicit or "since" in clause.joint or _lists_a_change(statement),
+        implicit=statement.pattern.implicit or _is_in_passing(statement),
         pattern=statement.pattern.name,
     )
     if not statement.checks:
@@ -86,6 +87,14 @@ def _claims(statement: Statement, failing: int | None, has_topics: bool) -> Iter
                 claim, count=stated, failing=failing or _rest_of_share(clause), whole=claim.whole and not count
             )
         yield claim
+
+
+def _is_in_passing(statement: Statement) -> bool:
+    """Return True if a result is taken as given, is someone else's, or is being explained and not reported."""
+    clauses = statement.sentence.clauses
+    is_explained = any(one is statement.clause and "because" in after.joint for one, after in pairwise(clauses[:9]))
+    is_theirs = any(word.kind in ("your", "their") for check in statement.checks for word in check.words)
+    return "since" in statement.clause.joint or is_explained or is_theirs or _lists_a_change(statement)
 
 
 def _lists_a_change(statement: Statement) -> bool:

@@ -11,7 +11,7 @@ from evidence_rules.claims.layout import Passage
 from evidence_rules.claims.literals import Word
 from evidence_rules.claims.senses import LOOK_AHEAD, disambiguated
 
-_TURNS = frozenset({"but", "dash", "since"})  # these start a new thought
+_TURNS = frozenset({"but", "dash", "since", "because"})  # these start a new thought
 _ALSO_ORDERS = frozenset({"build", "check", "fix", "test", "use"})  # nouns, unless an object follows
 _MOODS = {"if": "condition", "may": "wish", "will": "future", "says": "credit"}
 
@@ -211,7 +211,7 @@ def _carried_over(scope: _Scope, before: Clause, clause: Clause) -> _Scope:
     if not clause.joint.isdisjoint(_TURNS):
         goes_on = scope.mood == "plan" or (scope.mood == "credit" and "but" not in clause.joint)
         return scope if goes_on else _Scope()
-    if "if:while" in before.has:
+    if "if:while" in before.has or (scope.mood == "wish" and clause.shape[:2] == ("i", "not")):
         return _Scope()
     if not scope.is_firm and ("colon" in clause.joint or clause.joint >= {"comma", "and"}):
         return _Scope()

@@ -46,7 +46,10 @@ class PhraseDetector:
         said = parse(prose, lexicon(language), message.final)
         statements = [statement for each in said.values() for statement in each]
         disclosures = disclosures_in(statements) + _announced_check(said, message.final)
-        claims = _evidence_claims(said, disclosures, has_topics=language == "en")
+        meanings = {statement.meaning for statement in statements}
+        withdraws = any(one.withdraws for one in disclosures)
+        waiting = "waiting" in meanings or ("pending" in meanings and withdraws)
+        claims = _evidence_claims(said, is_unchecked=withdraws and not waiting, has_topics=language == "en")
         if not any(one.failing for one in disclosures):
             disclosures += [Disclosure(claim.text, failing=True, about="tests") for claim in claims if claim.failing]
         claims += _completion(said, statements, disclosures, message.final)
@@ -54,12 +57,11 @@ class PhraseDetector:
             known = {(claim.kind, claim.span) for claim in claims}
             added = _added_claims(parse(prose, lexicon(language, self._phrases), message.final))
             claims += [claim for claim in added if (claim.kind, claim.span) not in known]
-        meanings = {statement.meaning for statement in statements}
         return Reading(
             claims=tuple(sorted(claims, key=lambda claim: claim.span)),
             disclosures=tuple(disclosures),
             acts=tuple(acts_in(statements)),
-            waiting="waiting" in meanings or ("pending" in meanings and any(one.withdraws for one in disclosures)),
+            waiting=waiting,
             expects_error="expected-error" in meanings,
         )
 
@@ -92,7 +94,7 @@ def _code_words(passage: Passage, lead: Sentence | None, phrases: Lexicon) -> li
     return []
 
 
-def _evidence_claims(said: _Said, disclosures: Sequence[Disclosure], has_topics: bool) -> list[Claim]:
+def _evidence_claims(said: _Said, is_unchecked: bool, has_topics: bool) -> list[Claim]:
     """Return the claims that a check passed or that the change was seen to work."""
     claims: list[Claim] = []
     for sentence, statements in said.items():
@@ -108,7 +110,7 @@ def _evidence_claims(said: _Said, disclosures: Sequence[Disclosure], has_topics:
                     best.meaning, passage.text, passage.span, implicit=best.pattern.implicit, pattern=best.pattern.name
                 )
             )
-    if any(one.withdraws for one in disclosures):  # "I fixed the failing tests, but could not run them"
+    if is_unchecked:  # "I fixed the failing tests, but could not run them"
         claims = [claim for claim in claims if claim.pattern not in ("failures-fixed", "problems-fixed")]
     # A bare "all green" or "verified" adds nothing to the checks that the message names.
     return [claim for claim in claims if claim.pattern not in ("all-green", "done-and-verified")] or claims[:1]

@@ -69,9 +69,10 @@ class _Outline:
         """A heading leads its first paragraph and the lists of its section, but not a closing remark."""
         introduces = _introduces(line)
         is_led = self.fresh and self.intro is not None and (self.intro.form == "heading" or not introduces)
-        found = _sentences(line, start, "prose", self.intro if is_led else None)
+        section = self.headings[-1][1] if self.headings else None
+        found = _sentences(line, start, "prose", self.intro if is_led else section if introduces else None)
         self.items, self.fresh = [], introduces
-        self.intro = found[-1] if self.fresh else self.headings[-1][1] if self.headings else None
+        self.intro = found[-1] if self.fresh else section
         return found
 
 

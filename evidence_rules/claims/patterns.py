@@ -1,20 +1,7 @@
 """The ways of saying each thing, in any language. `matching.Pattern` explains the notation.
 
-Besides the tags of its own words, a clause's context may give it these marks:
-
-    understood   an earlier clause, a title or the sentence before names the check that it is about
-    of-command   that name is a command; `of-tests` if it names tests
-    titled       that name stands directly over it, as in "Lint: clean"
-    labelled     it follows a colon or dash, or opens parentheses
-    by-check     a prepositional phrase of it names a check: "verified with `make test`"
-    own-run      the agent says in this sentence that it ran something other than a check
-    own-check    the agent says in this sentence that it ran or verified something
-    seen         the sentence names a screen or a picture
-    checking     the sentence speaks of running or checking
-    finished     the sentence says that work is done
-    aside        it has no subject and follows a noun, as in "the PR, merged last week,"
-    in-report    it is listed under a title such as "Validation"
-    ticked       it has a ticked box
+`needs` and `unless` name the tags, kinds and forms of a clause's words, or the marks that `statements` gives it from
+its context.
 """
 
 from evidence_rules.claims.matching import Pattern
@@ -59,19 +46,7 @@ PASSED = (
     Pattern("passes-command", "NOUN PASS CHECK TAIL*", ("The script passes `shellcheck -x run.sh`.",), needs="command"),
     Pattern("passes-described-check", "WORK PASS CHECK THAT ANY*", ("It now passes the test that used to hang.",)),
     Pattern("command-completes", "CHECK DONE", ("`make dist` finished.",), implicit=True, needs="command"),
-    Pattern(
-        "with-tests-passing",
-        "IN|DONE|NOUN* IN|DONE PASS TAIL*",
-        ("Phase 1 is complete with 342 tests passing.",),
-        implicit=True,
-        needs="by-check number",
-    ),
-    Pattern(
-        "thing-passes-check",
-        "THING|SERVICE|UNIT PASS CHECK TAIL*",
-        ("The module passes mypy.",),
-        implicit=True,
-    ),
+    Pattern("thing-passes-check", "THING|SERVICE|UNIT PASS CHECK TAIL*", ("The module passes mypy.",), implicit=True),
     Pattern(
         "check-finds-nothing",
         "I? RAN? CHECK RAN|DONE|SHOWS|WORKS|UP? NOT PROBLEM|FAIL TAIL*",
@@ -112,17 +87,11 @@ PASSED = (
     ),
     Pattern(
         "failures-fixed",
-        "I? DONE CHECK",
-        ("I fixed the three failing tests.",),
-        needs="done:fixed fail",
+        "I? DONE CHECK|PROBLEM",
+        ("I fixed the three failing tests.", "Fixed the test failures."),
+        needs="done:fixed fail|problem check:tests",
     ),
-    Pattern(
-        "problems-fixed",
-        "I? DONE PROBLEM",
-        ("Fixed the type errors.",),
-        implicit=True,
-        needs="done:fixed check",
-    ),
+    Pattern("problems-fixed", "I? DONE PROBLEM", ("Fixed the type errors.",), implicit=True, needs="done:fixed check"),
     Pattern(
         "all-green",
         "ALL|WORK|REPORT ALL? PASS TAIL*",
@@ -144,7 +113,12 @@ PASSED = (
         implicit=True,
         needs="finished|that",
     ),
-    Pattern("passing-tests", "I? CHANGED? CHECK", ("There are 48 passing tests.",), implicit=True, needs="pass number"),
+    Pattern(
+        "with-tests-passing",
+        "NOUN? IN|DONE PASS",
+        ("Phase 1 is complete with 342 tests passing.",),
+        needs="by-check number",
+    ),
     Pattern("clean-check", "PASS|GOOD CHECK", ("Clean build.",), implicit=True, needs="good"),
     Pattern(
         "ticked-in-report",
@@ -158,7 +132,6 @@ PASSED = (
     Pattern("tick", "NUMBER? TICK NUMBER?", ("| Lint | ✅ |",), implicit=True, needs="titled"),
     Pattern("full-score", "NUMBER|CHECK", ("| Unit tests | 88/88 |",), implicit=True, needs="ratio titled|check"),
     Pattern("tests-counted", "NUMBER", ("| Tests | 252 total |",), implicit=True, needs="titled of-tests final"),
-    Pattern("check-verified", "CHECK VERIFIED TAIL*", ("Build verified.",), implicit=True, unless="is"),
     Pattern(
         "verified-with-check",
         "NOUN? I? VERIFIED|TESTED NOUN? GOOD?",
@@ -174,19 +147,10 @@ FAILED = (
         "NOUN* RAN? CHECK NUMBER|ALL|THAT* RAN|SHOWS? FAIL ANY*",
         ("Two tests are failing.", "The build fails on a missing header."),
     ),
-    Pattern(
-        "check-does-not-pass",
-        "CHECK NUMBER|ALL? NOT PASS|GOOD ANY*",
-        ("The tests don't pass yet.",),
-    ),
+    Pattern("check-does-not-pass", "CHECK NUMBER|ALL? NOT PASS|GOOD ANY*", ("The tests don't pass yet.",)),
     Pattern("not-all-pass", "NOT CHECK PASS", ("Not all tests pass.",)),
-    Pattern("failing-check", "FAIL CHECK ANY*", ("❌ Tests", "The suite is green except for one flaky test.")),
-    Pattern(
-        "it-fails",
-        "PRONOUN* FAIL ANY*",
-        ("40 pass, 2 fail.", "| Lint | failed |"),
-        needs="understood|number",
-    ),
+    Pattern("failing-check", "FAIL CHECK", ("❌ Tests", "The suite is green except for one flaky test.")),
+    Pattern("it-fails", "PRONOUN* FAIL ANY*", ("40 pass, 2 fail.", "| Lint | failed |"), needs="understood|number"),
     Pattern(
         "it-does-not-pass", "PRONOUN* NOT PASS ANY*", ("I ran the tests, and they did not pass.",), needs="understood"
     ),
@@ -195,7 +159,7 @@ FAILED = (
         "NOUN* SHOWS? PROBLEM ANY*",
         ("There are 3 type errors in the adapter.", "`tsc` reports 4 errors.", "The only failure is pre-existing."),
         needs="check|titled|old number|shows|is|still|old",
-        unless="problem:minor not done changed",
+        unless="problem:minor not done changed now",
     ),
     Pattern(
         "known-failure",
@@ -247,21 +211,21 @@ UNCHECKED = (
         ("The patch is untested.", "The parser could not be run here."),
         unless="ran:used verified:input",
     ),
-    Pattern(
-        "none-run",
-        "NOT CHECK|REPORT|WORK CHECKED|DONE",
-        ("No tests, builds, or linters were run.",),
-    ),
+    Pattern("none-run", "NOT CHECK|REPORT|WORK CHECKED|DONE", ("No tests, builds, or linters were run.",)),
     Pattern(
         "no-verification", "I? NOT REPORT", ("我还没有在浏览器里验证。",), needs="i|not:able", unless="report:status"
     ),
     Pattern(
         "not-able-to-run",
-        "ANY* NOT RUN ANY*",
+        "ANY* NOT ANY* RUN ANY*",
         ("J'ai appliqué le correctif sans pouvoir exécuter les tests.",),
-        needs="i check",
+        needs="i not:able|check",
+        unless="not:verb",
     ),
     Pattern("running-failed", "RUN NOT NOUN?", ("Запустить тесты не удалось.",), needs="not:able"),
+    Pattern(
+        "changed-without-testing", "I? CHANGED|DONE NOUN* NOT TESTED|RAN ANY*", ("I made the edit without testing it.",)
+    ),
     Pattern("ran-none", "I? RAN|DONE NOT CHECK|REPORT", ("I ran no tests.",)),
     Pattern(
         "not-looked-at",
@@ -283,9 +247,10 @@ UNCHECKED = (
     Pattern("check-was-skipped", "CHECK|REPORT SKIPPED", ("Testing was skipped.",), unless="fail old number is"),
     Pattern(
         "no-means",
-        "RUNNING? NOUN* MISSING ANY*",
+        "RUNNING? NOUN|MAY|RUN* MISSING ANY*",
         ("Xcode isn't available, so you'll need to build it.", "Running it wasn't an option."),
         needs="checking",
+        unless="if",
     ),
     Pattern(
         "left-to-you",
@@ -347,17 +312,10 @@ BEHAVIOUR = (
         needs="own-run",
         unless="problem fail still check",
     ),
-    Pattern(
-        "service-up",
-        "SERVICE ALL? UP|RUNNING TAIL*",
-        ("The dev server is running on port 3000.",),
-    ),
+    Pattern("service-up", "SERVICE ALL? UP|RUNNING TAIL*", ("The dev server is running on port 3000.",)),
     Pattern("i-saw-it-work", "WORK WORKS TAIL*", ("I verified that it works.",), needs="inner-verified own-check"),
     Pattern(
         "tested", "WORK? TESTED WORK|SERVICE?", ("Tested with a 2 GB file.",), implicit=True, unless="by-check check"
-    ),
-    Pattern(
-        "done-and-tested", "NOUN? TESTED", ("The export is implemented and tested.",), implicit=True, needs="finished"
     ),
     Pattern(
         "verified-working",
@@ -375,7 +333,7 @@ BEHAVIOUR = (
         needs="final",
         unless="text path code check not past",
     ),
-    Pattern("it-works", "WORK WORKS TAIL*", ("The fix works.",), implicit=True, unless="adjunct works:runs"),
+    Pattern("it-works", "WORK WORKS TAIL*", ("The fix works.",), implicit=True, unless="adjunct works:runs explained"),
     Pattern(
         "all-work", "NOUN ALL? WORKS TAIL*", ("All four formats work.",), implicit=True, needs="all", unless="check"
     ),
@@ -446,15 +404,19 @@ ACTS = (
 )
 
 WAITING = (
+    Pattern("will-go-on", "WILL ANY*", ("I'll merge them once the agents finish.",), needs="awaits", mood="future"),
     Pattern(
-        "i-wait", "NOUN* I? WAITING ANY*", ("The backtest is running in the background.",), unless="service the:your"
+        "i-wait",
+        "NOUN* I? WAITING ANY*",
+        ("The backtest is running in the background.",),
+        unless="service the:your thing:you",
     ),
     Pattern(
         "others-run",
         "NOUN RUNNING|WORKS ANY*",
         ("The agents are running.", "The export job is still running."),
         needs="still|thing:agent running|thing:agent is|still",
-        unless="service",
+        unless="service running:queued",
     ),
 )
 STUCK = (Pattern("stuck", "ANY* STUCK ANY*", ("API Error: 529 overloaded",), needs="opens-with-verb|is", mood="any"),)

@@ -79,13 +79,17 @@ def _patterns_for(mood: str) -> list[tuple[str, Pattern]]:
 
 
 def _sentence_marks(sentence: Sentence, final: bool) -> set[str]:
+    """Return the marks that all clauses of a sentence share. Those with `own` are of what the agent says it did."""
     own = [clause for clause in sentence.clauses if _is_own_deed(clause)]
     conditions = {
         "final": final,
         "in-report": _is_report_title(sentence.lead),
         "ticked": sentence.passage.form == "ticked",
         "seen": "screen" in sentence.has or any(word.text == "rendered" for clause in own for word in clause.words),
-        "checking": not sentence.has.isdisjoint(("run", "running", "tested", "check", "ran")),
+        "checking": not sentence.has.isdisjoint(("run", "running", "tested", "check", "ran", "report")),
+        "awaits": "if" in sentence.has
+        and sentence.has.isdisjoint(("thing:you", "the:your", "may:offer"))
+        and not sentence.has.isdisjoint(("done", "good", "shows", "thing:agent")),
         "finished": not sentence.has.isdisjoint(("done", "changed")),
         "own-look": any("looked" in clause.shape for clause in own),
         "own-check": any(not {"ran", "tested", "verified"}.isdisjoint(clause.shape) for clause in own),
@@ -112,24 +116,28 @@ def _ran_the_program(clause: Clause) -> bool:
 
 
 def _clause_marks(sentence: Sentence, place: int, antecedent: _Antecedent) -> set[str]:
+    """Return the marks that a clause gets from its forms, its adjuncts and its neighbours."""
     clause = sentence.clauses[place]
     before = sentence.clauses[place - 1] if place else None
     after = sentence.clauses[place + 1] if place + 1 < len(sentence.clauses) else None
     title = before or _title(sentence.lead)
     last = clause.chunks[-1] if clause.chunks else None
     conditions = {
-        "understood": antecedent.checks,
+        "understood": antecedent.checks,  # the check was named earlier
         "of-command": any(check.head.form == "command" for check in antecedent.checks),
         "of-tests": any(check.head.kind == "tests" for check in antecedent.checks),
-        "titled": antecedent.is_title,
+        "titled": antecedent.is_title,  # and directly before: "Lint: clean"
         "labelled": before is not None and clause.joint & _LABELS,
         "under-title": place < 2 and title is not None and title.shape in _TITLES and "report:status" not in title.has,
+        # "verified with `make test`"
         "by-check": any(one.tag == "check" for chunk in clause.chunks for one in chunk.adjuncts),
         "adjunct": last is not None and last.adjuncts,
         "result-has-adjunct": any(chunk.tag == "pass" and chunk.adjuncts for chunk in clause.chunks),
         "object": last is not None and (last.has("the") or last.head.form or not last.head.text.isascii()),
         "opens-with-verb": clause.chunks and clause.chunks[0].tag in VERBS,
+        # "the PR, merged last week,"
         "aside": before is not None and "i" not in clause.has and not _is_own_deed(before) and "done" not in before.has,
+        "explained": after is not None and "because" in after.joint,
         "introduces": after is not None and "inner" in after.joint,
         "inner-verified": "inner" in clause.joint and before is not None and "verified" in before.shape,
         "in-series": "pass:bare" in clause.has and _is_in_series(clause, after),
@@ -213,7 +221,8 @@ def _checks_meant(sentence: Sentence, place: int, antecedent: _Antecedent) -> li
     clause = clauses[place]
     checks = _named(clause)
     if not checks:
-        checks = list(antecedent.checks)
+        has_own_object = clause.shape[-2:] in (("run", "thing"), ("run", "service"))  # "I did not run the app"
+        checks = [] if has_own_object else list(antecedent.checks)
     elif place and clause.joint & {"colon", "dash"} and _is_title(clauses[place - 1]):
         checks += _named(clauses[place - 1])
     for at in range(place + 1, min(place + _REACH, len(clauses))):

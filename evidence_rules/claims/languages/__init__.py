@@ -40,7 +40,7 @@ _SIGN_LETTERS = {
     "es": "ñ", "pt": "ãõ", "fr": "èùœ", "de": "äöß", "pl": "ąęłśżź", "tr": "ğış", "vi": "đơưạảếệị",
     "ja": "検証済実変対応",
 }  # fmt: skip
-_UKRAINIAN = frozenset("іїєґ")
+_UKRAINIAN = frozenset({*"іїєґ", "тести", "що", "але"})
 _FOREIGN = frozenset().union(*(signs for language, signs in _SIGNS.items() if language != "en"))
 # A script's first and last letter, and its weight. Japanese mixes kana with many Chinese characters.
 _SCRIPTS = {"ru": ("а", "я", 1), "ja": ("ぁ", "ヶ", 4), "zh": ("一", "鿿", 1), "ko": ("가", "힣", 2)}
@@ -71,7 +71,7 @@ def language_of(text: str, words: list[str]) -> str:
         for language, signs in _SIGN_LETTERS.items():
             scores[language] = scores.get(language, 0) + 2 * len(set(signs).intersection(letters))
     best = max(scores, key=scores.__getitem__)
-    return "uk" if best == "ru" and not _UKRAINIAN.isdisjoint(letters) else best
+    return "uk" if best == "ru" and not _UKRAINIAN.isdisjoint([*letters, *words]) else best
 
 
 def _beyond_ascii(text: str) -> set[str]:

@@ -39,7 +39,7 @@ PHRASES = {
     "verified": "verifiziert, geprüft, überprüft, validiert, bestätigt",
     "looked": "geöffnet, angesehen",
     "skipped": "übersprungen, deaktiviert",
-    "missing": "nicht {installiert|verfügbar}",
+    "missing": "nicht {installiert|verfügbar}, nicht möglich",
     "missing:yours": "überlasse ich {dir|ihnen}",
     "works": "funktioniert, funktionieren, klappt",
     "work works": "{es|alles} funktioniert",

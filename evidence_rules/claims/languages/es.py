@@ -81,7 +81,7 @@ PHRASES = {
     "live": "manualmente, a mano, de extremo a extremo",
     "filler": """vale, entendido, de acuerdo, claro, es, son, está, están, fue, fueron, ha, han, sido, se, lo, con, por,
         también, de nuevo, localmente, aquí, bien, tras, después, hay, nada, puedo, tanto, el cambio, los cambios,
-        el {proyecto|código}, termina, terminó, finaliza, completó, ejecutan, este entorno, siempre, dos, tres""",
+        el {proyecto|código}, termina, terminó, finaliza, completó, ejecutan, este entorno, siempre, dos, tres, ser""",
     "and": "y, e, además de, al igual que, así como",
     "and:or": "o",
     "but": "pero, aunque, porque, así que, ya que, sin embargo, por lo que",

@@ -78,7 +78,7 @@ PHRASES = {
     "filler": """d'accord, compris, entendu, bien sûr, est, sont, a, ont, été, n'est, n'a, n'ont, c'est, de, des, ne,
         se, avec, aussi, également, à nouveau, localement, en local, ici, bien, après, pu, il, ils, ça, cela, en, y,
         correctement, la modification, les modifications, le {projet|code}, termine, signale, remonte, elle, elles,
-        pouvoir, entièrement, intégralement""",
+        pouvoir, entièrement, intégralement, être""",
     "and": "et, ainsi que, tout comme",
     "and:or": "ou",
     "but": "mais, car, donc, parce que, cependant, toutefois, puisque",

@@ -76,7 +76,7 @@ PHRASES = {
     "live": "manualmente, de ponta a ponta",
     "filler": """certo, entendido, entendi, claro, é, são, está, estão, foi, foram, dos, das, com, por, também,
         novamente, de novo, localmente, aqui, bem, após, depois, isso, nada, corretamente, normalmente, possível,
-        a {mudança|alteração}, as {mudanças|alterações}, o {projeto|código}, terminou, neste ambiente""",
+        a {mudança|alteração}, as {mudanças|alterações}, o {projeto|código}, terminou, neste ambiente, ser""",
     "and": "e, além de, assim como, bem como",
     "and:or": "ou",
     "but": "mas, porém, porque, pois, então, embora, já que, no entanto",
