@@ -33,7 +33,8 @@ def check_claims(statements: Sequence[Statement], has_topics: bool) -> list[Clai
         general = claims.get(("checks", None))
         if general is not None and not general.remote:
             del claims["checks", None]
-    return [evolve(claim, whole=False) if claim.whole and failures else claim for claim in claims.values()]
+    is_qualified = bool(failures) or "but:open" in statements[0].sentence.has  # "all tests pass (the fast ones)"
+    return [evolve(claim, whole=False) if claim.whole and is_qualified else claim for claim in claims.values()]
 
 
 def _is_only_a_tally(statement: Statement) -> bool:

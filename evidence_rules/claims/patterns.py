@@ -42,7 +42,7 @@ PASSED = (
         unless="if may will says not",
     ),
     Pattern("ran-check-and-all-pass", "CHECK RAN THING ALL PASS|GOOD", ("`go test ./...` 跑下来全部 OK。",)),
-    Pattern("passes-check", "WORK|I? GOOD? PASS CHECK TAIL*", ("It passes ruff and mypy.",)),
+    Pattern("passes-check", "WORK|I? GOOD? PASS CHECK TAIL*", ("It passes ruff and mypy.",), unless="pass:green"),
     Pattern("passes-command", "NOUN PASS CHECK TAIL*", ("The script passes `shellcheck -x run.sh`.",), needs="command"),
     Pattern("passes-described-check", "WORK PASS CHECK THAT ANY*", ("It now passes the test that used to hang.",)),
     Pattern("command-completes", "CHECK DONE", ("`make dist` finished.",), implicit=True, needs="command"),

@@ -170,7 +170,8 @@ def _named(clause: Clause) -> list[Chunk]:
 
 
 def _in_adjuncts(clause: Clause) -> list[Chunk]:
-    return [check for chunk in clause.chunks for adjunct in chunk.adjuncts for check in adjunct.checks()]
+    """Return the checks of the first adjunct that names any: "mypy" in "by running mypy on the tests"."""
+    return next(filter(None, (adjunct.checks() for chunk in clause.chunks for adjunct in chunk.adjuncts)), [])
 
 
 def _title(lead: Sentence | None) -> Clause | None:

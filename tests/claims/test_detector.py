@@ -111,6 +111,7 @@ def test_topics(text, topics):
         ("All tests pass.", True),
         ("All tests in the module pass.", False),
         ("All parser tests pass.", False),
+        ("All tests pass (the fast ones).", False),
     ],
 )
 def test_whole(text, whole):

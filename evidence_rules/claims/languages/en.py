@@ -59,8 +59,9 @@ PHRASES = {
     "number:4": "four",
     "number:5": "five",
     # How a check went
-    "pass": """pass, passes, passed, passing, green, succeeded, succeeds, succeed, {goes |}back to {passing|green},
+    "pass": """pass, passes, passed, passing, succeeded, succeeds, succeed, {goes |}back to {passing|green},
         {exit|exits|exited} {0|code 0|with 0|with code 0|cleanly}""",
+    "pass:green": "green",
     "good": """clean, cleanly, ok, okay, fine, successful, successfully, success, happy, checks out, check out,
         satisfied, nothing broke, nothing to {say|report}, {goes|went} through, {reports|finds|flags|found} nothing,
         with no output, completes, errors to {zero|0}, error-free""",
