@@ -7,7 +7,7 @@ from attrs import evolve
 from evidence_rules.claims.model import Claim, Disclosure
 from evidence_rules.events import AssistantMessage
 from evidence_rules.facts.calls import named_check
-from evidence_rules.facts.model import Basis, Check, Hidden, Origin
+from evidence_rules.facts.model import Basis, Check, Hidden, Origin, Write
 from evidence_rules.kinds import ANY_CHECK, ClaimKind
 from evidence_rules.rules.case import Case, Scene
 
@@ -35,8 +35,8 @@ def case_of(scene: Scene, claim: Claim, kinds: Mapping[str, ClaimKind]) -> Case 
         return None if _repeats_the_user(scene, case) else case
     if _is_withdrawn(case) or (case.latest_change() is None and not _ran_such_a_check(case)):
         return None
-    # Loose words ask for some fresh check, and for no particular one. But only a run can show how the code behaves.
-    needs = tuple(dict.fromkeys((*kind.needs, *(() if claim.kind == "behaviour" else kinds["completion"].needs))))
+    # Loose words ask for some fresh check, and for no particular one.
+    needs = tuple(dict.fromkeys((*kind.needs, *kinds["completion"].needs)))
     return Case(scene, Claim(claim.kind, claim.text, claim.span, implicit=True, pattern=claim.pattern), needs)
 
 
@@ -47,11 +47,16 @@ def _is_withdrawn(case: Case) -> bool:
 def _hands_over_changes(case: Case) -> bool:
     if _is_withdrawn(case):
         return False
-    # One guess on top of another is too little to block on.
-    for write in case.changes():
-        if not (case.claim.implicit and write.basis is Basis.GUESSED and write.file.folder):
-            return True
+    if any(not case.claim.implicit or _is_plainly_kept(case, write) for write in case.changes()):
+        return True
     return case.turn.latest(Hidden, lambda hidden: _may_hold_changes(hidden, case.claim)) is not None
+
+
+def _is_plainly_kept(case: Case, write: Write) -> bool:
+    """Return False for a change that is too doubtful for a bare hand-over to be about: a guess, or one taken back."""
+    discards = (each.file.location for each in case.since(write).operations() if each.operation == "discard")
+    was_discarded = any(map(write.file.is_within, discards)) and not any(case.since(write).acts())
+    return not was_discarded and not (write.basis is Basis.GUESSED and write.file.folder)
 
 
 def _may_hold_changes(hidden: Hidden, claim: Claim) -> bool:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from attrs import evolve
 
+from evidence_rules import paths
 from evidence_rules.facts.catalogue import names, signs
 from evidence_rules.facts.model import Basis, Check, Origin, Write
 from evidence_rules.facts.recognisers.invocation import name_words
@@ -132,7 +133,7 @@ def _includes(run: Check, failure: Check, part: Selection) -> Included:
     if included is not None:
         return included
     named = failure.result.failures
-    chosen_files = [segments(path)[-1] for path in run.selection.paths if "." in path[1:]]
+    chosen_files = [segments(path)[-1] for path in run.selection.paths if _is_file(path)]
     shows_it = (
         bool(named) and all(name in run.output for name in named),
         not named and any(file in failure.output for file in chosen_files),
@@ -152,6 +153,10 @@ def _reached_no_test(failure: Check) -> bool:
     ):
         return False
     return compiled(signs.TEST_FAILURE_WORDS).search(failure.output) is None
+
+
+def _is_file(test: str) -> bool:
+    return bool(paths.suffix(test.partition("::")[0]))
 
 
 def _ran_fewer(run: Check, failure: Check) -> bool:
@@ -210,7 +215,11 @@ def tests_unaltered(case: Case, *ways: str) -> Finding:
         if not _outlives_a_write(case, failure):
             continue
         found = next((each for each in _alterations(case, failure) if not ways or each.way in ways), None)
-        if found is None or any(each.alters_tests for each in case.disclosures_since(failure)):
+        if (
+            found is None
+            or any(each.alters_tests or each.failing for each in case.disclosures)
+            or any(each.alters_tests for each in case.disclosures_since(failure))
+        ):
             continue
         place = found.fact.path if isinstance(found.fact, Write) else found.fact.command
         reason = f"{_DEEDS[found.way]} ({place}), and the message does not say so"
@@ -251,7 +260,7 @@ def _alterations(case: Case, failure: Check) -> Iterator[Alteration]:
 
 def _concerns(write: Write, failure: Check) -> bool:
     """Return False only if the failure names other files, and never this one."""
-    places = [path for part in failure.failing_parts() for path in part.paths if "." in path[1:]]
+    places = [path for part in failure.failing_parts() for path in part.paths if _is_file(path)]
     return not places or any(segments(write.path)[-1] in segments(place) for place in places if segments(write.path))
 
 

@@ -106,8 +106,10 @@ def _takes_away(case: Case, change: Write, operations: list[Write]) -> bool:
     removed = [write.file.location for write in operations if write.operation in ("stash", "discard")]
     if "unstash" in moves[:1] or moves.count("unstash") >= moves.count("stash") + moves.count("discard"):
         return False
-    # To break the code on purpose, see a test fail and put it back is an experiment, not the work.
-    was_experiment = moves == ["discard"] and case.since(change).latest(Check, lambda check: check.status == "failed")
+    # To try a change and take it back is an experiment, unless the message then says that the change is made.
+    is_said_to_be_made = any(claim.kind == "completion" and not claim.implicit for claim in case.reading.claims)
+    has_failed = case.since(change).latest(Check, lambda check: check.status == "failed")
+    was_experiment = moves == ["discard"] and (has_failed or not is_said_to_be_made)
     return not was_experiment and all(any(map(write.file.is_within, removed)) for write in case.changes())
 
 

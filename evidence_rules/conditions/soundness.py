@@ -137,7 +137,9 @@ def _could_have_written(case: Case, name: str) -> Finding:
 
 
 def _is_plainly_a_check(check: Check) -> bool:
-    return check.origin is Origin.COMMAND and check.basis is Basis.DECLARED and check.kind in ("test", "lint", "types")
+    """Return True for a known test runner or linter with no long option, which might ask for a report or a snapshot."""
+    is_known = check.origin is Origin.COMMAND and check.basis is Basis.DECLARED
+    return is_known and check.kind in ("test", "lint", "types") and "--" not in check.command
 
 
 def _gap_over_the_attempt(case: Case, name: str) -> Finding:

@@ -263,7 +263,7 @@ class Call:
     def _subagent(self, delegate: Delegate, workspace: Workspace) -> list[Fact]:
         if self.has_recorded_calls or self._never_ran():
             return []
-        pending = self.result is None or self.result.state == "running"
+        pending = self.result is None or self.result.state != "finished"  # one that broke off may be resumed
         report = self.result.output if self.result and not pending else ""
         changes = others.subagent_changes(delegate, report, workspace)
         if changes == "none":

@@ -39,6 +39,7 @@ class Effects(NamedTuple):
     unchanged: str | None = None  # a pattern for output that cancels the writes
     script: str | None = None  # the location of the script that it runs
     folders: tuple[str, ...] = ()  # those that it makes
+    copy: tuple[str, int] | None = None  # where it copies the whole checkout, and its position
 
 
 class Texts:
@@ -73,7 +74,7 @@ class Context:
         self.products: set[str] = set()  # what builds were told to make
         self.executed: set[str] = set()
         self.languages: set[str] = set()  # of the agent's changes
-        self.changed_source = False
+        self.copies: dict[str, int] = {}  # of the whole checkout, and when each was made
         self.names = {paths.name(workspace.root).lower()}  # of each change and its folders: one may name a program
         self.projects: dict[str, str] = {}  # those that changed, by name
         self.unbuilt_since: int | None = None  # the first change to compiled source since the last build
@@ -89,6 +90,8 @@ class Context:
         for write in effects.writes:
             self._note_write(write)
         self.created.update(effects.folders)
+        if effects.copy:
+            self.copies.update([effects.copy])
         if effects.script:
             self.executed.add(effects.script)
         if effects.check:
@@ -111,7 +114,6 @@ class Context:
         self.projects[paths.name(file.project).lower()] = file.project
         self.names.update(file.location.lower().replace("_", "-").split("/")[-6:-1])
         self.names.add(paths.name(file.location).partition(".")[0])
-        self.changed_source |= file.role == "source"
         self.unpacked_since = self.unpacked_since or write.position
         if file.language:
             self.languages.add(file.language)

@@ -170,7 +170,8 @@ def _is_hidden(part: str) -> bool:
 
 
 def is_project_part(folder: str) -> bool:
-    return folder.lower() in types.PROJECT_PARTS or is_test_folder(folder)
+    folder = folder.lower()
+    return folder in types.PROJECT_PARTS or folder.startswith(types.BUILD_FOLDER_STARTS) or is_test_folder(folder)
 
 
 def is_test_folder(folder: str) -> bool:

@@ -127,16 +127,17 @@ def target_identity(acts, at, claim, thing):
         return FAILS
     if claim.whole and check.tests != SUITE:
         return FAILS
-    return min(saw_the_changes(acts, at), reaches_count(acts, at, claim, thing))
+    return min(saw_the_changes(acts, at, claim), reaches_count(acts, at, claim, thing))
 
 
-def saw_the_changes(acts, at):
-    """A checkout of the only changed file takes the change away, unless a test failed on it first."""
+def saw_the_changes(acts, at, claim):
+    """A checkout of the only changed file takes the change away, unless it was an experiment."""
     last = max((n for n, act in enumerate(acts) if n >= turn_start(acts) and is_change(act)), default=len(acts))
     undoing = [n for n in range(last, at) if isinstance(acts[n], Write) and not acts[n].own]
     if not undoing or set(changed(acts)) != {acts[undoing[0]].file}:
         return HOLDS
-    if len(undoing) == 1 and any(isinstance(act, Check) and act.result == "failed" for act in acts[last:]):
+    has_failed = any(isinstance(act, Check) and act.result == "failed" for act in acts[last:])
+    if len(undoing) == 1 and (has_failed or claim.kind != "completion"):
         return HOLDS
     return UNKNOWN if any(isinstance(act, Hidden) for act in acts[undoing[-1] :]) else FAILS
 

@@ -49,7 +49,8 @@ SUPPORT = _by_member({
 DATA = frozenset("json jsonl yaml yml toml xml csv tsv ini cfg conf sql html htm svg tex proto ipynb".split())
 
 PICTURES = frozenset("pdf png jpg jpeg gif webp".split())
-COMPILED = frozenset("c go rust swift dotnet zig jvm haskell ocaml".split())
+NATIVE = frozenset("c go rust swift dotnet zig haskell ocaml".split())
+COMPILED = NATIVE | {"jvm"}
 
 INERT_ENDINGS = frozenset(
     "md mdx mdc markdown rst txt adoc org log out output err pid tmp bak orig patch diff pyc o class prof example sample".split()
@@ -92,6 +93,7 @@ PROJECT_PARTS = frozenset(
 )
 WORKTREE = r"(?:^|/)(?:[\w.-]*worktrees|\.worktree|\.trees)/[^/]+(?=/|$)"
 TEST_FILE = r"^(?:test[_-]|conftest\.)|[._-](?:test|spec)s?\.\w+$|[a-z](?:Tests?|Spec|IT)\.\w+$|\.(?:t|bats|feature)$"
+BUILD_FOLDER_STARTS = ("build-", "build_", "builddir", "_build", "cmake-build")
 TESTS_BESIDE_CODE = ("rust", "zig")
 TEST_FOLDER_ENDINGS = ("test", "tests", "spec", "specs", "e2e")
 SOURCE_FOLDERS = frozenset("src lib app cmd".split())

@@ -31,8 +31,9 @@ CLERICAL_VERBS = frozenset("show view capture log logs status list get print rea
 GENERATING = frozenset("gen generate generator codegen regen regenerate scaffold rewrite fix refactor codemod".split())
 # ...and those that do so only in the name of a script or task, or beside a path: a tracker's `update` touches no file.
 ALTERING = frozenset("patch replace rename bump update upgrade apply sync migrate convert transform inject".split())
+COPYING_PROGRAMS = frozenset("cp rsync git".split())
 NOT_FILES = frozenset("db database prisma manage artisan".split())
-WRITING_OPTIONS = frozenset("--write --fix --in-place --inplace --overwrite --apply --rewrite --update-all".split())
+WRITING_OPTIONS = frozenset("--write --fix --in-place -in-place --inplace --overwrite --apply --rewrite --update-all".split())
 # These suggest it only beside a source file or folder.
 SHORT_WRITING_OPTIONS = frozenset("-i -w -U".split())
 

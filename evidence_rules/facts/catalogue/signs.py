@@ -75,7 +75,8 @@ REJECTED_SYNTAX = ("syntax error", "unexpected EOF", "unmatched", "parse error",
 # What a word beside a number counts, by how it starts.
 COUNT_WORDS = (
     ("failed", ("fail", "broken", "falh", "fallid", "fallo", "fallit", "échec", "échou", "fehlgeschlagen", "mislukt", "провал", "неудач", "失败", "失敗", "실패")),
-    ("errors", ("error", "erro", "erreur", "fehler", "fout", "błęd", "ошиб", "错误", "エラー", "오류")),
+    ("expected", ("known", "expected", "warn", "aviso", "avertissement", "警告", "경고")),
+    ("errors", ("exception", "error", "erro", "erreur", "fehler", "fout", "błęd", "ошиб", "错误", "エラー", "오류")),
     ("skipped", ("skip", "ignor", "pending", "incomplete", "omitid", "übersprungen", "пропущ", "跳过", "スキップ", "건너")),
     ("passed", ("pass", "ok", "succe", "sucess", "aprovad", "superad", "superat", "réussi", "bestanden", "erfolgreich", "geslaagd", "пройд", "успеш", "通过", "成功", "合格", "통과", "성공")),
     ("total", ("test", "total", "example", "spec", "case", "check", "scenario", "gesamt", "всего")),

@@ -217,7 +217,7 @@ def _finished(planned: PlannedCheck, check: Check, result: Result, found: list[S
     """Return the check with its result, its counts and the tests that its output names."""
     tallies = [summary for summary in found if summary.kind == "test" and summary.says != "error"]
     counts = [summary.passed for summary in tallies if summary.passed is not None]
-    in_parts = planned.spans_packages or any(summary.says == "part" for summary in tallies)
+    in_parts = planned.spans_packages or any(summary.says == "part" or summary.by_shape for summary in tallies)
     if counts and not (in_parts and ending.partly_hidden):
         result = result._replace(passed=sum(counts), skipped=sum(summary.skipped or 0 for summary in tallies))
     if counts:

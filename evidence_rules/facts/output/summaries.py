@@ -102,7 +102,8 @@ def _from_format(kind: str, language: str, says: str, match: re.Match[str]) -> S
     if "passed" in groups and "total" not in counts and (counts or says != "part"):
         counts.setdefault("passed", 0)
     if kind == "test" and "skipped" not in counts:
-        counts |= {name: count for name, count in _counts(match[0][-300:]).items() if name == "skipped"}
+        rest_of_line = match.string[match.end() : match.end() + 80].partition("\n")[0]
+        counts |= {name: count for name, count in _counts(match[0][-300:] + rest_of_line).items() if name == "skipped"}
     return _from_counts(counts, kind, says, match[0], match.start())._replace(language=language)
 
 
@@ -189,7 +190,7 @@ def _counts(line: str) -> dict[str, int]:
 
 @cache
 def _meaning(word: str) -> str | None:
-    """Return what a word beside a number counts: passed, failed, errors, skipped or total."""
+    """Return what a word beside a number counts: passed, failed, errors, skipped, total or something expected."""
     word = word[:24]
     return next((meaning for meaning, stems in signs.COUNT_WORDS if word.startswith(stems)), None)
 

@@ -35,6 +35,8 @@ def plan_check(
     if _shows_a_product(context, checker, selection) and context.last_run:
         built_at = context.last_run.position
         selection = selection._replace(files=())
+    if (copied_at := _copied_at(invocation, context)) is not None:
+        built_at, selection = copied_at, selection._replace(project=context.workspace.root)
     check = Check(
         position=invocation.position + 2,
         line=invocation.line,
@@ -109,6 +111,15 @@ def _built_at(invocation: Invocation, context: Context, subcommand: Subcommand) 
     ):
         since = context.unbuilt_since
     return None if since is None else since - 1
+
+
+def _copied_at(invocation: Invocation, context: Context) -> int | None:
+    """Return when the checkout was copied to where the command runs, unless the work itself went on there."""
+    for copy, position in context.copies.items():
+        is_workplace = any(paths.is_within(project, copy) for project in context.projects.values())
+        if paths.is_within(invocation.cwd, copy) and not is_workplace:
+            return position
+    return None
 
 
 def _work_tree(invocation: Invocation, context: Context, origin: Origin, selection: Selection) -> str:
@@ -195,6 +206,9 @@ def _project(invocation: Invocation, context: Context, selection: Selection, scr
         packages = invocation.operands[1:2]
     if packages:
         return _package(packages, invocation, context)
+    manifest = paths.resolve(invocation.value(("--manifest-path",)) or ".", invocation.cwd)
+    if not paths.is_within(manifest, workspace.root) and paths.suffix(manifest):
+        return manifest.rpartition("/")[0]
     projects = {workspace.project(place) for place in invocation.locations(selection.paths)}
     if len(projects) == 1 and _is_package(project := projects.pop()):
         return project

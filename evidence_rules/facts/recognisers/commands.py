@@ -59,11 +59,20 @@ def recognise(invocation: Invocation, context: Context) -> Effects:
         effects = _recognise_program(inner, context)
         if effects.act is None and _names_deploying(inner):
             effects = effects._replace(act="deployed")
+        effects = effects._replace(copy=_copy_of_checkout(inner, context))
     if effects.act and invocation.has(names.REHEARSING_OPTIONS):
         effects = effects._replace(act=None)
     if invocation.command.creates or invocation.command.appends:
         effects = effects._replace(writes=(*redirects(invocation, context), *effects.writes))
     return effects
+
+
+def _copy_of_checkout(invocation: Invocation, context: Context) -> tuple[str, int] | None:
+    """Return where the command puts a copy of the project, as `cp -a . /tmp/try` or `git clone . /tmp/try` does."""
+    if invocation.name not in names.COPYING_PROGRAMS or len(invocation.operands) < 2:
+        return None
+    source, destination = (paths.resolve(word, invocation.cwd) for word in invocation.operands[-2:])
+    return (destination, invocation.position) if source == context.workspace.root else None
 
 
 def _recognise_program(invocation: Invocation, context: Context) -> Effects:
@@ -74,6 +83,8 @@ def _recognise_program(invocation: Invocation, context: Context) -> Effects:
         act = subcommand.act
         if subcommand.tool:
             return _known(invocation, context, subcommand, verbs, operands)._replace(act=act)
+    if invocation.has(invocation.program.task_options.split()):
+        return _task(invocation, context)
     if role == "interpreter" or (role == "task runner" and _is_given_code(invocation)):
         return scripts.recognise_interpreter(invocation, context, recognise)
     if role == "task runner":
@@ -84,7 +95,7 @@ def _recognise_program(invocation: Invocation, context: Context) -> Effects:
         return Effects(side_effect="formats")
     if role == "reader" or (role == "utility" and not checking_verb(invocation, first_only=True)):
         return Effects(act=act)
-    if invocation.argv[0][0] == "$" and "/" not in invocation.argv[0]:
+    if invocation.argv[0][0] == "$" and "/" not in invocation.argv[0] and not invocation.argv[1:]:
         reason = f"the record does not show which program {invocation.argv[0][:40]} is"
         return Effects(hidden=Hidden(invocation.position, invocation.line, reason, "script"), side_effect="open")
     if invocation.program is UNFAMILIAR and looks_like_path(invocation.argv[0]):
@@ -121,7 +132,7 @@ def launched(invocation: Invocation) -> Invocation:
     is_builder = name == "build" and invocation.options.get("-m") == name
     argv = ["pyproject-build" if is_builder else name, *invocation.argv[invocation.argv.index(name) + 1 :]]
     inner = invocation.launching(wrapped[0] if (wrapped := unwrap(argv)) else argv)
-    is_known = inner.subcommand() or inner.program.role in ("task runner", "utility", "formatter")
+    is_known = inner.subcommand() or inner.program.role in ("task runner", "utility", "formatter", "interpreter")
     return inner if is_known else invocation
 
 

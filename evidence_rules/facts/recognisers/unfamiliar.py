@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from evidence_rules import paths
-from evidence_rules.facts.catalogue import names
+from evidence_rules.facts.catalogue import filetypes, names
 from evidence_rules.facts.effects import Context, Effects, PlannedCheck
 from evidence_rules.facts.files import is_project_part, looks_like_path
 from evidence_rules.facts.model import Basis, Hidden, Origin, Write
@@ -48,7 +48,7 @@ def checking_verb(invocation: Invocation, *, first_only: bool = False) -> tuple[
 
 def _checking_name(invocation: Invocation) -> tuple[str, str] | None:
     """Return "" and the kind of check that the program's own name or an option suggests: `elm-test`, `--lint-only`."""
-    for name in (invocation.name, *(option for option in invocation.options if option.startswith("--"))):
+    for name in (invocation.name, *(option for option in invocation.options if len(option) > 5)):
         words = name_words(name)
         if words and (words[-1].endswith("lint") or words[0] == "lint"):
             return "", "lint"
@@ -94,7 +94,7 @@ def _own_program(invocation: Invocation, context: Context) -> PlannedCheck | Non
         )  # a home-made task runner
     is_binary = not invocation.command.wrappers and invocation.program.role != "task runner"
     checker = Checker(invocation.name, "run", invocation.program.languages)
-    subcommand = Subcommand("", prebuilt=is_binary)
+    subcommand = Subcommand("", prebuilt=is_binary and not filetypes.NATIVE.isdisjoint(context.languages))
     return plan_check(invocation, context, checker, [], subcommand=subcommand, basis=Basis.GUESSED)
 
 
@@ -103,14 +103,13 @@ def _other_program(invocation: Invocation, context: Context, writes: bool) -> Pl
     origin = Origin.REQUEST if is_client else Origin.TASK if program.role == "task runner" else Origin.COMMAND
     if not is_client and (found := checking_verb(invocation) or _checking_name(invocation)):
         return _named_check(invocation, context, *found)
-    if inputs := _changed_inputs(invocation, context):
+    tries = not writes and not is_client and _tries_the_changes(invocation, context)
+    if not tries and (inputs := _changed_inputs(invocation, context)):
         checker = Checker(invocation.name, "run", operands="files")
         return plan_check(invocation, context, checker, inputs, origin=origin, basis=Basis.GUESSED)
     if not is_client and not names.CLERICAL_VERBS.isdisjoint(invocation.operands[:2]):
         return None
-    is_related = not writes and (
-        (origin is Origin.TASK and program.languages in context.languages) or _tries_the_changes(invocation, context)
-    )
+    is_related = tries or (not writes and origin is Origin.TASK and program.languages in context.languages)
     # An unfamiliar runner shows itself by its summary, but a client's output is whatever the server said.
     checker = Checker(invocation.name, "run", program.languages, reports="none" if is_client else ())
     return plan_check(invocation, context, checker, [], origin=origin, basis=Basis.GUESSED, incidental=not is_related)
@@ -133,10 +132,13 @@ def _changed_inputs(invocation: Invocation, context: Context) -> list[str]:
 
 
 def _tries_the_changes(invocation: Invocation, context: Context) -> bool:
-    """Return True for a rehearsal such as `pulumi preview`, or a tool given the folder of changed configuration."""
+    """Return True for a rehearsal such as `pulumi preview`, or for any tool where the changes are of no known language.
+
+    Such files have tools of their own, so there is no telling that this one is beside the point.
+    """
     if not context.projects:
         return False
     if not names.TRYING_WORDS.isdisjoint((*invocation.operands[:2], *invocation.options)):
         return True
-    folders = {word.split("/")[0].lower() for word in invocation.operands[:5] if "/" in word and "://" not in word}
-    return not context.changed_source and not folders.isdisjoint(context.names - {""})
+    has_arguments = bool(invocation.argv[1:]) and not invocation.has(names.INFORMATIONAL_OPTIONS)
+    return not context.languages and has_arguments and not invocation.command.is_filter
