@@ -63,10 +63,10 @@ def summaries(output: str, checker: Checker) -> list[Summary]:
     if checker.reports == ("ci",):
         return found
     main_kind = checker.kinds[0] if checker.kinds[0] != "run" else "test"
-    if any(each.says != "error" and (checker.reports or each.kind in (main_kind, "task")) for each in found):
+    if any(each.says != "error" and (checker.reports or each.kind == main_kind) for each in found):
         return found
-    known = {each.at for each in found}
-    return found + [each for each in by_shape(output) if each.at not in known]
+    known = {each.text for each in found}
+    return found + [each for each in by_shape(output) if not any(text in each.text for text in known)]
 
 
 # A hint's longest word -> each (hint, kind, language, pattern, says) with that word.

@@ -14,27 +14,27 @@ from evidence_rules.facts.selection import Selection
 from evidence_rules.facts.tools import Checker
 from evidence_rules.patterns import compiled
 
-_FILE_NAME = r"[\w@~./\\-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,9}\b(?![(\w])"
+_OPENING = 300  # characters of a brief, in which it says what the job is
+_FILE_NAME = r"(?<![\w@~./\\-])[\w@~./\\-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,9}\b(?![(\w])"
 
 
 def subagent_changes(delegate: Delegate, report: str, workspace: Workspace) -> Literal["none", "possible", "stated"]:
     """Return what a subagent's type, task and report say of its changes to files that matter."""
     title, _, brief = delegate.task.partition("\n")
-    if _finds(names.READING_ROLES, delegate.role) or _finds(names.REPORTS_NO_CHANGES, report):
+    opening = brief[:_OPENING]
+    reported = "\n".join(line for line in report.split("\n") if _finds(names.REPORTS_CHANGES, line))
+    title_asks = _finds(names.CHANGING_TASKS, title)
+    if _finds(names.READING_ROLES, delegate.role) or (_finds(names.READING_TASKS, title) and not title_asks):
+        also_fixed = _finds(names.CHANGING_TASKS, brief) and _share_of_code(reported, workspace) > 0.5
+        return "stated" if also_fixed else "none"
+    is_asked = title_asks or _finds(names.CHANGING_TASKS, opening)
+    if not is_asked and (_finds(names.FORBIDS_CHANGES, brief) or _finds(names.REPORTS_NO_CHANGES, report)):
         return "none"
-    asked_to_change = _finds(names.CHANGING_TASKS, title)
-    if not asked_to_change and (_finds(names.READING_TASKS, title) or _finds(names.FORBIDS_CHANGES, brief)):
-        reported = _lines_reporting_changes(report)
-        return "stated" if _names_code(reported, workspace) and _finds(names.CHANGING_TASKS, brief) else "none"
-    # The most specific account that names any file says whether the work was on code or on prose.
-    accounts = (_lines_reporting_changes(report), title, report, brief)
-    on_code = next((found for text in accounts if (found := _names_code(text, workspace)) is not None), None)
-    if on_code is False:
-        return "none"
-    if asked_to_change or _finds(names.REPORTS_CHANGES, report):
-        return "stated"
-    opening = brief[:300]
-    if _finds(names.CHANGING_TASKS, opening):
+    accounts = (f"{title}\n{reported}", report or brief)
+    shares = [share for text in accounts if (share := _share_of_code(text, workspace)) >= 0]
+    if shares and max(shares) < 0.5:
+        return "none"  # it worked on prose
+    if is_asked or reported:
         return "stated"
     return "none" if _finds(names.READING_TASKS, opening) else "possible"
 
@@ -43,16 +43,12 @@ def _finds(pattern: str, text: str) -> bool:
     return bool(text) and compiled(pattern).search(text) is not None
 
 
-def _lines_reporting_changes(report: str) -> str:
-    return "\n".join(line for line in report.split("\n") if _finds(names.REPORTS_CHANGES, line))
-
-
-def _names_code(text: str, workspace: Workspace) -> bool | None:
-    """Return whether the text names a file that matters, or None if it names no file."""
+def _share_of_code(text: str, workspace: Workspace) -> float:
+    """Return the share of the files named in the text that matter, or -1 if it names none."""
     named = [word for word in compiled(_FILE_NAME).findall(text) if looks_like_path(paths.name(word))]
     files = [workspace.file(paths.resolve(word, workspace.root)) for word in named[:100]]
-    files = [file for file in files if not workspace.is_scratch(file.location)]
-    return any(file.matters for file in files) if files else None
+    matter = [file.matters for file in files if not workspace.is_scratch(file.location)]
+    return sum(matter) / len(matter) if matter else -1
 
 
 def recognise_view(view: View, position: int, line: int, context: Context) -> Effects:

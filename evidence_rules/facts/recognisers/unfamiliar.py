@@ -103,7 +103,8 @@ def _other_program(invocation: Invocation, context: Context, writes: bool) -> Pl
     origin = Origin.REQUEST if is_client else Origin.TASK if program.role == "task runner" else Origin.COMMAND
     if not is_client and (found := checking_verb(invocation) or _checking_name(invocation)):
         return _named_check(invocation, context, *found)
-    tries = not writes and not is_client and _tries_the_changes(invocation, context)
+    is_given_a_folder = any("/" in word and "://" not in word for word in invocation.operands)
+    tries = not writes and (is_given_a_folder or not is_client) and _tries_the_changes(invocation, context)
     if not tries and (inputs := _changed_inputs(invocation, context)):
         checker = Checker(invocation.name, "run", operands="files")
         return plan_check(invocation, context, checker, inputs, origin=origin, basis=Basis.GUESSED)
