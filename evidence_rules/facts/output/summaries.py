@@ -1,7 +1,7 @@
 """Finds what a runner says of its own result: in a format from the catalogue, or else by its shape."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -65,8 +65,7 @@ def summaries(output: str, checker: Checker) -> list[Summary]:
     main_kind = checker.kinds[0] if checker.kinds[0] != "run" else "test"
     if any(each.says != "error" and (checker.reports or each.kind == main_kind) for each in found):
         return found
-    known = {each.text for each in found}
-    return found + [each for each in by_shape(output) if not any(text in each.text for text in known)]
+    return found + by_shape(output, known={each.text for each in found})
 
 
 # A hint's longest word -> each (hint, kind, language, pattern, says) with that word.
@@ -120,9 +119,10 @@ def _from_counts(counts: dict[str, int], kind: str, says: str, text: str, at: in
     return Summary(kind, "", says, shown, at, passed, failed or None, counts.get("skipped"))
 
 
-def by_shape(output: str) -> list[Summary]:
+def by_shape(output: str, known: Collection[str] = ()) -> list[Summary]:
     """Return what the closing lines say in counts, such as "Passed: 12, Failed: 0", or else in a plain verdict."""
-    lines = list(_closing_lines(output))
+    closing = _closing_lines(output)
+    lines = [(at, line) for at, line in closing if not any(text in " ".join(line.split()) for text in known)]
     found = [summary for block in _blocks_of_counts(lines) if (summary := _counted(*block))]
     if not any(summary.kind == "test" and summary.says != "empty" for summary in found):
         found = _tests_ran(lines) or found
