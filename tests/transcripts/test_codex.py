@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_rules.events import AssistantMessage, Delegate, Edit, Shell, ToolCall, ToolResult
-from evidence_rules_adapters.transcripts.javascript import COMPUTED, read_script
+from evidence_rules_adapters.transcripts.tools.javascript import COMPUTED, read_script
 from tests.transcripts.formats import text
 from tests.transcripts.reading import actions, gaps, human, only, read, results, said
 

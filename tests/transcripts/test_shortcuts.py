@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evidence_rules_adapters.transcripts import source
-from evidence_rules_adapters.transcripts.quick import QuickDecoder
+from evidence_rules_adapters.transcripts.source import QuickDecoder
 from tests.transcripts.reading import gaps, read
 
 FILE = {"filePath": "a.py", "originalFile": "x = 1\n" * 1_000}

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 
 from evidence_rules.errors import TranscriptError
 
-from ..transcripts.loading import COMPRESSED_ENDINGS, text_of_stream
+from ..transcripts.source import COMPRESSED_ENDINGS, text_of_stream
 
 PathLike: TypeAlias = str | os.PathLike[str]
 

@@ -19,7 +19,7 @@ from evidence_rules.errors import TranscriptError
 from evidence_rules.events import Checked, Event
 from evidence_rules.feedback import one_line
 
-from ..transcripts import Tool, detection, load
+from ..transcripts import Tool, formats, load
 from .files import Found, PathLike, find, is_bystander
 from .results import Audit
 
@@ -66,7 +66,7 @@ def audit(
     runs on each `Audit` where it was made, and what it returns is yielded instead, so that little has to travel.
     """
     if adapter is not None:
-        detection.named(adapter)  # a wrong name is one mistake, not one a file
+        formats.named(adapter)  # a wrong name is one mistake, not one a file
     job = _Job(gate or Gate(), final_only, adapter, tuple(tools), then)
     files = find([paths] if isinstance(paths, str | os.PathLike) else paths)
     return map(job.one, files) if executor is None else _spread(job, _batches(files), executor, in_flight)

@@ -8,7 +8,7 @@ from evidence_rules import Gate
 
 from ..reports import records, text
 from ..reports.decisions import explain
-from ..transcripts import Transcript, detection, load
+from ..transcripts import Transcript, formats, load
 from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
 from .options import add_reading_options, config_from
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     gate, status = config.gate(), 0
     advisor = advisor_from(options, config.advisor)
     if options.adapter is not None:
-        detection.named(options.adapter)  # a wrong name is one mistake, not one a file
+        formats.named(options.adapter)  # a wrong name is one mistake, not one a file
     for path in options.files:
         try:
             transcript = load(path, adapter=options.adapter, tools=config.tools)

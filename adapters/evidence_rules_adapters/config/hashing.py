@@ -14,7 +14,7 @@ from ..hashes import hasher
 
 _DEEPEST = 100
 _SCALAR = str | int | float
-_TOOLS = "evidence_rules_adapters.transcripts.mapping"
+_TOOLS = "evidence_rules_adapters.transcripts.tools.described"
 
 
 def digest(value: object) -> str:

@@ -9,7 +9,7 @@ from attrs import field, frozen
 from evidence_rules.rules.rule import Condition
 
 from ..advisors.settings import AdvisorSettings
-from ..transcripts.mapping import Tool
+from ..transcripts.tools.described import Tool
 
 Glob = NewType("Glob", str)
 Pattern = NewType("Pattern", str)

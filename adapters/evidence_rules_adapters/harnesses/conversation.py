@@ -13,7 +13,8 @@ from evidence_rules.facts.catalogue.filetypes import TEMPORARY
 from evidence_rules.feedback import PREFIX
 from evidence_rules.loop import Progress
 
-from ..transcripts import Recorder, Tool, chat
+from ..transcripts import Recorder, Tool
+from ..transcripts.formats import chat
 from ..transcripts.loading import plain
 
 

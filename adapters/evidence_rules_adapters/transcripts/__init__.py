@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from .detection import BUILT_IN, TranscriptAdapter
+from .formats import BUILT_IN, TranscriptAdapter
 from .loading import Transcript, load
 from .recorder import Census, Recorder
 
 if TYPE_CHECKING:
     from .conformance import check_adapter
-    from .events import write_events
-    from .mapping import Tool
+    from .formats.events import write_events
+    from .tools.described import Tool
 
 __all__ = [
     "BUILT_IN",
@@ -23,7 +23,7 @@ __all__ = [
     "write_events",
 ]
 
-_LOADED_LATE = {"Tool": "mapping", "check_adapter": "conformance", "write_events": "events"}
+_LOADED_LATE = {"Tool": "tools.described", "check_adapter": "conformance", "write_events": "formats.events"}
 
 
 def __getattr__(name: str) -> object:

@@ -6,7 +6,7 @@ from typing import Any
 
 from evidence_rules.patterns import compiled
 
-from .values import Record, string
+from .values import JsonObject, string
 
 HEAD, MIDDLE, TAIL = 6_000, 8_000, 12_000
 CUT_MARK = "\n[...]\n"
@@ -38,6 +38,30 @@ _LINE_START = (
     r"|(?P<heading>[$>+] \S|={2,}+>? ?\w|-{3,}+ ?\w|#{2}|\[\d++/\d++\]|(?:running|testing|step|make\[\d++\]:) )"
 )
 _RANKS = {"summary": 0, "failure": 1, "heading": 2}
+
+
+# Searching a long output is costly, so the marks are grouped under a word that they share.
+_CUT_MARKS = {
+    "truncat": (
+        *("characters truncated]", "lines truncated]", "lines truncated)", "tokens truncated…", "chars truncated…"),
+        *("Warning: truncated output", "...output truncated...", "(Output was truncated", "truncated due to length"),
+        "[... output truncated: ",
+    ),
+    " omitted": ("[... omitted ", "chars omitted]", "interior bytes omitted"),
+}
+_CUT_AT_AN_END = (
+    *("<response clipped>", "[Showing lines ", "Output too large", "<output_head>", "<tool_output_masked>"),
+    "[persisted_output]",
+)
+
+
+def is_cut(output: str) -> bool:
+    """Return True if the output bears a harness's mark that part of it is missing."""
+    for word, marks in _CUT_MARKS.items():
+        if word in output and any(mark in output for mark in marks):
+            return True
+    ends = output if len(output) < 1_600 else output[:800] + output[-800:]
+    return any(map(ends.__contains__, _CUT_AT_AN_END))
 
 
 def shortened(text: str, head: int = HEAD, tail: int = TAIL) -> str:
@@ -117,7 +141,7 @@ def _test_file(line: str) -> str | None:
     return found[0] if found else None
 
 
-def bounded_arguments(arguments: Record) -> Record:
+def bounded_arguments(arguments: JsonObject) -> JsonObject:
     """Return a call's arguments as plain JSON of a bounded size. Long texts give way first, so that paths stay."""
     text_left, values_left = _ARGUMENTS_TEXT, _ARGUMENTS_VALUES
 
@@ -138,5 +162,5 @@ def bounded_arguments(arguments: Record) -> Record:
             return items if len(items) == len(value) else [*items, CUT_MARK]
         return value if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)) else None
 
-    bounded_copy: Record = copy(arguments, 0)
+    bounded_copy: JsonObject = copy(arguments, 0)
     return bounded_copy

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import Literal, TypedDict, TypeVar
 
 from attrs import evolve
 
@@ -23,21 +23,31 @@ from evidence_rules.events import (
 from .bounds import bounded_output, shortened
 from .values import integer, seconds, string
 
-if TYPE_CHECKING:
-    from .mapping import Tool
-    from .outcomes import Outcome
-
 State = Literal["finished", "failed", "refused", "interrupted", "running"]
 _Work = TypeVar("_Work")
+
+# The name of the background task in a harness that has one terminal, and so names none.
+TERMINAL = "terminal"
 
 _LOGS = (".log", ".out", ".output", ".txt")
 _REPORT_END, _SEEN, _EARLY = 3_000, 200_000, 100
 
 
+class ResultFields(TypedDict, total=False):
+    """The keyword arguments of `Recorder.result`."""
+
+    output: str
+    exit_status: int | None
+    state: State
+    cut: bool
+    output_path: str | None
+    task: object
+
+
 class Pending:
     """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
 
-    __slots__ = ("action", "at", "ended", "id", "joins", "name", "parts", "result_at", "seen", "tool", "unread")
+    __slots__ = ("action", "at", "ended", "id", "joins", "name", "parts", "result_at", "seen", "unread")
 
     def __init__(self, parts: list[ToolCall], at: int = 0) -> None:
         self.parts = parts
@@ -46,7 +56,6 @@ class Pending:
         self.id = parts[-1].id if parts else None
         self.name = ""
         self.joins: Pending | None = None  # an earlier task of the same subagent, which ends with this one
-        self.tool: Tool | None = None
         self.ended = not parts
         self.result_at: int | None = None
         self.seen = ""  # its output while it runs, which some polls and events repeat
@@ -193,7 +202,7 @@ class Calls:
             pending.ended = not pending.parts  # with no ids, every result is passed on for the engine to weigh
         self.answer(pending, output, exit_status, state, cut=cut, output_path=output_path)
 
-    def results(self, id: object, outcomes: "list[Outcome]") -> None:
+    def results(self, id: object, outcomes: list[ResultFields]) -> None:
         """What came of each of the commands that one call ran. Unless they match in number, no status is kept."""
         pending = self.calls.get(id)
         if pending is None or pending.ended or len(outcomes) != len(pending.parts):

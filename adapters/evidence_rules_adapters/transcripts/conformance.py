@@ -10,11 +10,11 @@ from typing import Any
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import AssistantMessage, Event, Omitted, ToolCall, ToolResult
 
-from .detection import TranscriptAdapter, detect
-from .events import structured, unstructured
-from .loading import Numbered, read, text_of_stream
+from .formats import TranscriptAdapter, detect
+from .formats.events import structured, unstructured
+from .loading import Numbered, read
 from .recorder import Recorder
-from .source import values
+from .source import text_of_stream, values
 
 _FOREIGN: list[Any] = [{}, {"name": "demo", "version": "1.0.0"}, {"level": "info", "type": "log", "message": "ready"}]
 _FUTURE_CALL = {"type": "future_call", "kind": "FutureCall", "name": "shell", "arguments": {"command": "rm -r src"}}

@@ -1,7 +1,5 @@
 """`load`: from a file, a stream or a list of messages to a `Transcript`."""
 
-import io
-import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,17 +9,17 @@ from typing import IO, TYPE_CHECKING, Any, Literal, TypeAlias
 
 from attrs import frozen
 
-from evidence_rules import records
 from evidence_rules.errors import TranscriptError
 from evidence_rules.events import Event, Omitted
+from evidence_rules.records import Record
 
-from . import detection
+from . import formats
 from .recorder import Census, Recorder
-from .source import Broken, Unparsed, values
-from .values import Record
+from .source import Broken, Unparsed, text_of_stream, values
+from .values import JsonObject
 
 if TYPE_CHECKING:
-    from .mapping import Tool
+    from .tools.described import Tool
 
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | Iterable[Any]
 Numbered: TypeAlias = tuple[int, object]
@@ -29,13 +27,9 @@ Numbered: TypeAlias = tuple[int, object]
 # Bookkeeping can come first, so detection reads on in batches, and gives up after this many records.
 _BATCH, _PATIENCE = 16, 5_000
 
-# What a compressed transcript's name ends in, after its usual ending. `load` itself goes by the first bytes.
-COMPRESSED_ENDINGS = (".gz", ".zst")
-_GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
-
 
 @frozen(eq=False, repr=False)
-class Transcript(records.Record):
+class Transcript(Record):
     """A conversation's events, the name of the adapter that read them, and a census of what it did not understand.
 
     `numbering` says what an event's `line` counts: the file's lines, or the messages of one document.
@@ -60,7 +54,7 @@ def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] |
     is no transcript raises `TranscriptError`; a record that cannot be read becomes an `Omitted` event.
     """
     out = Recorder(tools or ())
-    chosen = None if adapter is None else detection.named(adapter)
+    chosen = None if adapter is None else formats.named(adapter)
     if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
         return read(iter([(1, plain(source))]), out, adapter, chosen)
     try:
@@ -72,7 +66,7 @@ def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] |
                 if "\0" in out.path:
                     raise TranscriptError("cannot be read: the path holds a null character")
                 source = stack.enter_context(open(source, "rb"))
-            return read(values(text_of_stream(source, stack), out.noise), out, adapter, chosen)
+            return read(values(text_of_stream(source, stack), out.prefilter), out, adapter, chosen)
     except OSError as error:
         raise TranscriptError(f"cannot be read: {(error.strerror or str(error)).lower()}") from error
 
@@ -90,41 +84,8 @@ def plain(value: Any) -> Any:
     return plain(vars(value)) if hasattr(value, "__dict__") else str(value)
 
 
-def text_of_stream(stream: Any, stack: ExitStack) -> io.TextIOWrapper:
-    """The stream as text, unzipped if need be. The caller's stream is left open."""
-    if isinstance(stream, io.TextIOBase):
-        raise TranscriptError("the stream must be opened in binary mode")
-    buffered: Any = io.BufferedReader(stream, 1 << 16)
-    stack.callback(buffered.detach)
-    if buffered.peek(4).startswith((_GZIP, _ZSTANDARD)):
-        from .unzip import from_gzip, from_zstandard
-
-        decompress = from_gzip if buffered.peek(4).startswith(_GZIP) else from_zstandard
-        buffered = stack.enter_context(decompress(buffered))
-    text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors="replace")
-    stack.callback(text.detach)
-    return text
-
-
-def file_in(folder: str, *names: str) -> str | None:
-    """Return the path of a readable file in the folder. Names come from a transcript, so none may lead out of it."""
-    if any("\0" in name or name != os.path.basename(name) for name in names):
-        return None
-    path = os.path.join(os.path.realpath(folder), *names)
-    return path if os.path.realpath(path) == path and os.path.isfile(path) and os.access(path, os.R_OK) else None
-
-
-def values_in(path: str) -> Iterator[object]:
-    """Yield the values in a file that a client keeps beside a transcript."""
-    with open(path, "rb") as file, ExitStack() as stack:
-        try:
-            yield from (value for _, value in values(text_of_stream(file, stack)))
-        except TranscriptError as error:
-            yield Broken(error)
-
-
 def read(
-    numbered: Iterator[Numbered], out: Recorder, name: str | None, adapter: detection.TranscriptAdapter | None
+    numbered: Iterator[Numbered], out: Recorder, name: str | None, adapter: formats.TranscriptAdapter | None
 ) -> Transcript:
     """Read numbered JSON values with the given adapter, or else with the one that recognises them."""
     head = _head(numbered)
@@ -146,7 +107,7 @@ def read(
     return Transcript(name, tuple(out.events), out.census, out.numbering)
 
 
-def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[Record], None]) -> None:
+def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[JsonObject], None]) -> None:
     for out.line, value in numbered:
         if not isinstance(value, Unparsed):
             out.read(value, feed)
@@ -168,21 +129,21 @@ def _head(numbered: Iterator[Numbered]) -> list[Numbered]:
     return head
 
 
-def _detect(head: list[Numbered], rest: Iterator[Numbered]) -> tuple[str, detection.TranscriptAdapter]:
+def _detect(head: list[Numbered], rest: Iterator[Numbered]) -> tuple[str, formats.TranscriptAdapter]:
     """The format's name and adapter. Whatever is taken from `rest` is added to `head`."""
     batch = head
     while batch:
-        if name := detection.detect(_records(batch), detection.BUILT_IN):
-            return name, detection.BUILT_IN[name]
+        if name := formats.detect(_records(batch), formats.BUILT_IN):
+            return name, formats.BUILT_IN[name]
         batch = _head(rest) if len(head) < _PATIENCE else []
         head += batch
-    others = detection.installed()
-    if name := detection.detect(_records(head), others):
+    others = formats.installed()
+    if name := formats.detect(_records(head), others):
         return name, others[name]
     if len(head) == 1 and isinstance(head[0][1], Broken):
         raise TranscriptError(f"not a transcript in any known format: {head[0][1]}")
     raise TranscriptError("not a transcript in any known format")
 
 
-def _records(batch: list[Numbered]) -> list[Record]:
+def _records(batch: list[Numbered]) -> list[JsonObject]:
     return [value for _, value in batch if isinstance(value, dict)]

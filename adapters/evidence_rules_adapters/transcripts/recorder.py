@@ -5,26 +5,31 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import Factory, define, evolve
 
-from evidence_rules import records
 from evidence_rules.events import AssistantMessage, Delegate, Observed, Omitted, Other, Shell, UserMessage
+from evidence_rules.records import Record
 
 from .bounds import shortened
-from .calls import Calls
-from .noise import Noise
-from .outcomes import TERMINAL
-from .speakers import INTERRUPTIONS, is_human
-from .tools import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
-from .values import MALFORMED, Record, as_record, first, seconds, string
+from .calls import TERMINAL, Calls
+from .prompts import INTERRUPTIONS, announced_project, is_human
+from .source import Prefilter
+from .tools.usual import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
+from .values import MALFORMED, JsonObject, as_object, first, seconds, string
 
 if TYPE_CHECKING:
-    from .mapping import Tool
+    from .tools.described import Tool
 
 # What a bare `submit` or `finish` says.
 HANDOVER = "The task is complete."
 
+_CALL_TYPES = ("call", "calloutput", "tooluse", "toolresult", "execution", "filechange", "action", "actionevent")
+_CALL_KEYS = frozenset(
+    """command commands cmd arguments args input toolinput toolcall toolcalls functioncall toolname filepath patch diff
+    changes edits""".split()  # noqa: SIM905
+)
+
 
 @define(eq=False, repr=False)
-class Census(records.Record):
+class Census(Record):
     """What an adapter did not understand, by type of record or block. A new client version shows itself here."""
 
     omitted: dict[str, int] = Factory(dict)
@@ -51,7 +56,7 @@ class Recorder(Calls):
         self.model: object = None
         self.one_document = False
         self.numbering: Literal["line", "message"] = "line"
-        self.noise = Noise()
+        self.prefilter = Prefilter()
         self._last_word: int | None = None
         self._reply: object = None
         self._pieces: list[str] = []  # of the latest message, until they are joined
@@ -87,8 +92,6 @@ class Recorder(Calls):
     def learn_project(self, text: str) -> None:
         """Take the directory from a harness's opening words to the model, if nothing else has given it."""
         if not (self.cwd or self.calls):
-            from .projects import announced_project
-
             self.cwd = announced_project(text)
 
     def say(self, text: str, *, final: bool = True, reply: object = None, joint: str = "\n\n") -> None:
@@ -145,7 +148,7 @@ class Recorder(Calls):
 
     def call(self, name: str, arguments: object, id: object = None, *, parent: str | None = None) -> None:
         """A call of a tool, with its arguments as an object, as JSON text or as free text."""
-        given = as_record(arguments) or ({"input": arguments} if isinstance(arguments, str) else {})
+        given = as_object(arguments) or ({"input": arguments} if isinstance(arguments, str) else {})
         tool = self.tools.get(name)
         kind, given = tool.translate(given) if tool else (kind_of(name, given), given)
         if kind == "finish" and parent is None:
@@ -165,18 +168,19 @@ class Recorder(Calls):
             return
         directory = first(given, DIRECTORY) if kind in ("shell", "powershell") else None
         pending = self.start(actions, id, cwd=directory, parent=parent)
-        pending.name, pending.tool = name, tool
+        pending.name = name
         self.deliver_early_result(id)
 
     def output(self, id: object, text: str, *, failed: bool = False, exit_status: int | None = None) -> None:
         """A result as the model saw it. An exit status is taken from the harness's marks in it, unless it is given."""
-        from . import marks
+        from .tools import marks
 
         pending = self.calls.get(id)
         if pending is None:
             self.hold(id, lambda: self.output(id, text, failed=failed, exit_status=exit_status))
             return
-        outcome = pending.tool.outcome(text) if pending.tool else None
+        tool = self.tools.get(pending.name)
+        outcome = tool.outcome(text) if tool else None
         if outcome is None:
             outcome, directory = marks.read(pending.action, text, failed=failed)
             self.cwd = directory or self.cwd
@@ -202,7 +206,7 @@ class Recorder(Calls):
         self.ignore(id)  # the tool only says that the message was sent
 
     def user_command(self, command: str) -> object:
-        """Record a command that the user typed, and return the id to give its result."""
+        """JsonObject a command that the user typed, and return the id to give its result."""
         self.stop()
         self.start([Shell(string(command), self.dialect)], key := object(), human=True)
         return key
@@ -219,12 +223,10 @@ class Recorder(Calls):
     def omit(self, reason: str) -> None:
         self.events.append(Omitted(reason, line=self.line))
 
-    def unknown(self, kind: object, record: Record) -> None:
+    def unknown(self, kind: object, record: JsonObject) -> None:
         """A record or block of an unknown type: an omitted region if it could hide a call, and counted either way."""
-        from .drift import could_hide_work
-
         name = string(str(kind)[:60])
-        if could_hide_work(name, record):
+        if _could_hide_work(name, record):
             self._count(self.census.omitted, name)
             self.omit(f"a record of the unknown type {name!r} could hide a tool call or a message")
         else:
@@ -233,3 +235,27 @@ class Recorder(Calls):
     @staticmethod
     def _count(counts: dict[str, int], name: str) -> None:
         counts[name] = counts.get(name, 0) + 1
+
+
+def _could_hide_work(kind: str, record: object) -> bool:
+    """True if the record is a message, its type is named like a call, or anything inside it is shaped like one."""
+    for message in (record, record.get("message")) if isinstance(record, dict) else ():
+        if isinstance(message, dict) and message.get("role") not in (None, "system") and message.get("content"):
+            return True
+    pending = [{"type": kind.rpartition("/")[2]}, record]
+    while pending:
+        value = pending.pop()
+        if isinstance(value, list):
+            pending += value
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                if key == "type" and isinstance(item, str) and _folded(item).endswith(_CALL_TYPES):
+                    return True
+                if item and isinstance(item, str | list | dict) and _folded(str(key)) in _CALL_KEYS:
+                    return True
+                pending.append(item)
+    return False
+
+
+def _folded(name: str) -> str:
+    return name.lower().replace("_", "").replace("-", "")

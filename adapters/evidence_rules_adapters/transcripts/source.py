@@ -2,18 +2,23 @@
 
 import io
 import json
+import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 from evidence_rules.errors import TranscriptError
 
-from .noise import Noise
-from .quick import QUICK
 from .values import DECODER
 
 LIMIT = 256_000_000
+_PAYS_FOR_THE_IMPORT = 3_000_000
+
+# What a compressed transcript's name ends in, after its usual ending. `load` itself goes by the first bytes.
+COMPRESSED_ENDINGS = (".gz", ".zst")
+_GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 
 _decode = DECODER.raw_decode
 
@@ -24,6 +29,64 @@ class Unparsed(str):
 
 class Broken(Unparsed):
     """Stands for text that is, or holds, part of a record, and says where it is broken."""
+
+
+class Prefilter:
+    """Records that are not worth decoding, told from their bytes.
+
+    Inside a JSON string every quote is escaped, so no text in a transcript can imitate these signs. A record that was
+    cut short may have the next one on its line, so nothing is passed over that holds the `marker`: a key that every
+    record of a call has.
+    """
+
+    def __init__(self) -> None:
+        self.keys: tuple[bytes, ...] = ()
+        self.openings: tuple[bytes, ...] = ()
+        self.marker = b""
+
+    def learn(self, keys: Iterable[str], openings: Iterable[str], marker: str) -> None:
+        """Pass over each record whose first inner object is under one of the `keys` and has one of the `openings`."""
+        self.keys = tuple(f'"{key}":'.encode() for key in keys)
+        self.openings = tuple(opening.encode() for opening in openings)
+        self.marker = f'"{marker}"'.encode()
+
+    def covers(self, line: bytes) -> bool:
+        inner = line.find(b"{", 1)
+        return (
+            line.startswith(self.openings, inner)
+            and line.endswith(self.keys, 0, inner)
+            and line.endswith((b"}\n", b"}\r\n"))
+            and line.find(self.marker, inner) < 0
+        )
+
+
+class QuickDecoder:
+    """A faster JSON decoder, for a process that reads enough to pay for importing it.
+
+    It is stricter than the standard one, which stays the judge of any line that this one does not take.
+    """
+
+    def __init__(self) -> None:
+        self._bytes_seen = 0
+        self._loads: Callable[[bytes], object] | None = None
+
+    def record(self, line: bytes) -> object:
+        """The object on the line, or None."""
+        if self._loads is None:
+            self._bytes_seen += len(line)
+            if self._bytes_seen < _PAYS_FOR_THE_IMPORT:
+                return None
+            from orjson import loads
+
+            self._loads = loads
+        try:
+            value = self._loads(line)
+        except ValueError:
+            return None
+        return value if type(value) is dict else None
+
+
+QUICK = QuickDecoder()
 
 
 class _Recoded:
@@ -39,7 +102,61 @@ class _Recoded:
         return self._text.readline(size).encode()
 
 
-def values(text: io.TextIOWrapper, noise: Noise | None = None, number: int = 0) -> Iterator[tuple[int, object]]:
+def text_of_stream(stream: Any, stack: ExitStack) -> io.TextIOWrapper:
+    """The stream as text, unzipped if need be. The caller's stream is left open."""
+    if isinstance(stream, io.TextIOBase):
+        raise TranscriptError("the stream must be opened in binary mode")
+    buffered: Any = io.BufferedReader(stream, 1 << 16)
+    stack.callback(buffered.detach)
+    if buffered.peek(4).startswith((_GZIP, _ZSTANDARD)):
+        decompress = _from_gzip if buffered.peek(4).startswith(_GZIP) else _from_zstandard
+        buffered = stack.enter_context(decompress(buffered))
+    text = io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors="replace")
+    stack.callback(text.detach)
+    return text
+
+
+def file_in(folder: str, *names: str) -> str | None:
+    """Return the path of a readable file in the folder. Names come from a transcript, so none may lead out of it."""
+    if any("\0" in name or name != os.path.basename(name) for name in names):
+        return None
+    path = os.path.join(os.path.realpath(folder), *names)
+    return path if os.path.realpath(path) == path and os.path.isfile(path) and os.access(path, os.R_OK) else None
+
+
+def values_in(path: str) -> Iterator[object]:
+    """Yield the values in a file that a client keeps beside a transcript."""
+    with open(path, "rb") as file, ExitStack() as stack:
+        try:
+            yield from (value for _, value in values(text_of_stream(file, stack)))
+        except TranscriptError as error:
+            yield Broken(error)
+
+
+@contextmanager
+def _from_gzip(stream: IO[bytes]) -> Iterator[object]:
+    import gzip
+    import zlib
+
+    try:
+        with gzip.GzipFile(fileobj=stream, mode="rb") as content:
+            yield content
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise TranscriptError("the gzip data is damaged or cut short") from error
+
+
+@contextmanager
+def _from_zstandard(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    import zstandard
+
+    try:
+        with zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True, closefd=False) as content:
+            yield io.BufferedReader(content, 1 << 16)
+    except zstandard.ZstdError as error:
+        raise TranscriptError("the Zstandard data is damaged") from error
+
+
+def values(text: io.TextIOWrapper, prefilter: Prefilter | None = None, number: int = 0) -> Iterator[tuple[int, object]]:
     """Each top-level object or array with its line, counted on from `number`. Nothing may have been read from `text`.
 
     Only one line is held at a time, unless a value spans several.
@@ -47,12 +164,12 @@ def values(text: io.TextIOWrapper, noise: Noise | None = None, number: int = 0) 
     # Lines are split and sifted as bytes, which is much faster, and only those that are worth it are decoded.
     stream: Any = text.buffer if text.encoding.startswith("utf-8") else _Recoded(text)
     read, quick = stream.readline, QUICK.record
-    noise, seen_json = noise or Noise(), number > 0
+    prefilter, seen_json = prefilter or Prefilter(), number > 0
     while raw := read(LIMIT + 1):
         number += 1
         if len(raw) > LIMIT:
             raise _too_large(f"line {number}")
-        if noise.covers(raw):
+        if prefilter.covers(raw):
             continue
         if (value := quick(raw) or _whole(raw.decode("utf-8", "replace"))) is not None:
             seen_json = True
@@ -72,7 +189,7 @@ def values(text: io.TextIOWrapper, noise: Noise | None = None, number: int = 0) 
         elif not seen_json and line == "user:\n":
             following = _text(read(LIMIT + 1))
             if following.startswith("<"):
-                from .cursor_text import records
+                from .formats.cursor_text import records
 
                 yield from records(chain([line, following], iter(lambda: _text(read(LIMIT)), "")), number)
                 return

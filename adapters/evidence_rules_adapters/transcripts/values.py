@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
-Record: TypeAlias = dict[str, Any]
+JsonObject: TypeAlias = dict[str, Any]
 
 # What reading a record of an unexpected shape raises.
 MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError)
@@ -31,7 +31,7 @@ def integer(value: object) -> int | None:
     return value if type(value) is int else None
 
 
-def first(record: Record, keys: Iterable[str]) -> Any:
+def first(record: JsonObject, keys: Iterable[str]) -> Any:
     """The value of the first of `keys` that is set."""
     for key in keys:
         if (value := record.get(key)) is not None:
@@ -39,7 +39,7 @@ def first(record: Record, keys: Iterable[str]) -> Any:
     return None
 
 
-def as_record(value: object) -> Record:
+def as_object(value: object) -> JsonObject:
     """An object, which many formats store as JSON text. Anything else is empty."""
     if isinstance(value, dict):
         return value
@@ -51,7 +51,7 @@ def as_record(value: object) -> Record:
     return value if isinstance(value, dict) else {}
 
 
-def blocks_of(content: Any) -> list[Record]:
+def blocks_of(content: Any) -> list[JsonObject]:
     """Message content as a list of blocks."""
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or ())
 

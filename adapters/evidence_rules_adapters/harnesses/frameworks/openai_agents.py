@@ -9,7 +9,7 @@ from agents import Agent, RunItem, Runner, RunResult, RunState, ToolCallOutputIt
 from evidence_rules import Gate
 
 from ...transcripts.loading import plain
-from ...transcripts.values import MALFORMED, Record
+from ...transcripts.values import MALFORMED, JsonObject
 from ..guard import Guard, GuardOptions
 from .outputs import words_of
 
@@ -47,13 +47,13 @@ class GatedRunner:
         return result
 
 
-def _new(item: RunItem) -> Record:
+def _new(item: RunItem) -> JsonObject:
     return _read(plain(item.raw_item), plain(item.output) if isinstance(item, ToolCallOutputItem) else None)
 
 
-def _read(item: Any, returned: object = None) -> Record:
+def _read(item: Any, returned: object = None) -> JsonObject:
     """The SDK records what a tool returned as Python's repr, which hides an exit status, and flags no error."""
-    record: Record = plain(item)
+    record: JsonObject = plain(item)
     if record.get("type") != "function_call_output" or not isinstance(text := record.get("output"), str):
         return record
     if returned is None and text.startswith("{'"):

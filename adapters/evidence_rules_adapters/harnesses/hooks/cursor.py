@@ -16,8 +16,8 @@ from ...transcripts import Recorder, load
 from ...transcripts.bounds import CUT_MARK, bounded
 from ...transcripts.calls import State
 from ...transcripts.source import values
-from ...transcripts.tools import kind_of
-from ...transcripts.values import Record, as_record, first, integer, text_of
+from ...transcripts.tools.usual import kind_of
+from ...transcripts.values import JsonObject, as_object, first, integer, text_of
 from .clients import Payload, native_path
 from .evidence import Evidence
 from .state import HookState
@@ -30,7 +30,7 @@ _PATHS = frozenset(("file_path", "path", "cwd", "working_directory"))
 _CONTENT = frozenset(("content", "contents", "old_string", "new_string", "streamContent"))
 
 
-def collect(payload: Payload, state: HookState) -> Record:
+def collect(payload: Payload, state: HookState) -> JsonObject:
     """Note what a hook reports, and return the reply that lets Cursor go on."""
     fields = payload.fields
     state.make_folder()
@@ -39,9 +39,9 @@ def collect(payload: Payload, state: HookState) -> Record:
             end_turn(state, at_stop=False)
         return {"continue": True}
     if payload.event == "afterAgentResponse":
-        entry: Record = {"said": mask(text_of(fields.get("text")))}
+        entry: JsonObject = {"said": mask(text_of(fields.get("text")))}
     elif payload.event == "afterFileEdit":
-        edits = [_without_secrets(as_record(edit)) for edit in fields.get("edits") or ()]
+        edits = [_without_secrets(as_object(edit)) for edit in fields.get("edits") or ()]
         path = native_path(text_of(fields.get("file_path")))
         entry = {"tool": "Edit", "input": {"file_path": path, "edits": edits}}
     else:
@@ -55,10 +55,10 @@ def end_turn(state: HookState, *, at_stop: bool) -> None:
     append_line(_journal(state), json.dumps({"turn": "stop" if at_stop else "prompt"}))
 
 
-def _tool_use(payload: Record, failed: bool) -> Record:
-    name, arguments = str(payload.get("tool_name")), as_record(payload.get("tool_input"))
+def _tool_use(payload: JsonObject, failed: bool) -> JsonObject:
+    name, arguments = str(payload.get("tool_name")), as_object(payload.get("tool_input"))
     given = payload.get("error_message" if failed else "tool_output")
-    result = as_record(given)
+    result = as_object(given)
     streams = [first(result, ("output", "stdout")), result.get("stderr")] if result else [given]
     output = "\n".join(stream for stream in streams if isinstance(stream, str) and stream)
     state = _FAILURES.get(payload.get("failure_type"), "failed") if failed else "finished"
@@ -75,7 +75,7 @@ def _tool_use(payload: Record, failed: bool) -> Record:
     }
 
 
-def _without_secrets(arguments: Record) -> Record:
+def _without_secrets(arguments: JsonObject) -> JsonObject:
     """Return masked arguments. Content with a secret is left out: once masked, a real change could pass for none."""
     masked = {key: mask(value) for key, value in arguments.items() if isinstance(value, str)}
     masked |= {key: native_path(masked[key]) for key in masked.keys() & _PATHS}
@@ -87,7 +87,7 @@ def gather(payload: Payload, state: HookState, tools: "tuple[Tool, ...]") -> Evi
     """Return the evidence in the journal. Cursor's own transcript only shows whether the journal has missed any."""
     journal = _journal(state)
     events: list[Event] = []
-    source: Record = {}
+    source: JsonObject = {}
     if os.path.isfile(journal):
         size = os.path.getsize(journal)
         source = {"transcript": journal, "bytes": size, "hash": file_digest(journal, size)}
@@ -124,7 +124,7 @@ def _journal(state: HookState) -> str:
     return f"{state.stem}.jsonl"
 
 
-def _replay(entry: Record, out: Recorder) -> None:
+def _replay(entry: JsonObject, out: Recorder) -> None:
     if "turn" in entry:
         out.user("")
     elif "said" in entry:

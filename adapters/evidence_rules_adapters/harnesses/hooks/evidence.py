@@ -124,7 +124,7 @@ class TranscriptReader:
             yield Evidence((), {}, "blind", f"{self._client.title} is saving no transcript of this session")
             return
         if size > LONG:
-            from ...transcripts.excerpts import excerpts
+            from ...transcripts.formats.claude_excerpts import excerpts
 
             with suppress(TranscriptError, OSError):  # reading the whole will say what is wrong
                 for events, start in excerpts(os.path.abspath(path), size, self._tools, self._state.searched_to):

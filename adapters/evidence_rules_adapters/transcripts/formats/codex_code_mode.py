@@ -1,0 +1,233 @@
+"""Codex's code mode, where one call runs a script that calls the tools and prints what it likes of their results."""
+
+import glob
+import re
+from fnmatch import fnmatchcase
+from typing import Any
+
+from attrs import Factory, define
+
+from evidence_rules.events import Omitted, Shell
+
+from ..bounds import is_cut
+from ..calls import Pending, ResultFields
+from ..recorder import Recorder
+from ..tools.javascript import COMPUTED, Script, read_script
+from ..tools.marks import codex_result
+from ..tools.usual import COMMAND, DIRECTORY, TASK
+from ..values import JsonObject, as_object, first, integer, string, texts_of
+
+_HEADER = re.compile(r"Script (\w+)(?: with cell ID (\S+))?.*\n(?:Wall time:? (\d+(?:\.\d+)?).*\n)?(?:Output:\n?)?")
+# A line in which the script printed a result's field, such as `exit_code=1`.
+_PRINTED = r"(?im)^[^\w\n]{{0,5}}{}[^\w\n-]{{0,3}}(-?\d{{1,10}}|undefined|null)[^\w\n]{{0,5}}$\n?"
+_EXIT, _SESSION = _PRINTED.format("exit(?:[ _]?(?:code|status))?"), _PRINTED.format("session(?:[ _]?id)?")
+_DEFAULT_YIELD_MS = 10_000
+
+# A call in a script: the key that it is recorded under, and its arguments.
+Step = tuple[object, JsonObject]
+
+
+@define
+class _Cell:
+    """A script's calls, by their index in the script, and what it has printed so far."""
+
+    source: str
+    script: Script
+    steps: dict[int, Step] = Factory(dict)
+    printed: list[str] = Factory(list)
+    seconds: float = 0
+
+
+class Cells:
+    def __init__(self, out: Recorder) -> None:
+        self.out = out
+        self.by_call: dict[object, _Cell] = {}
+        self.yielded: dict[str, _Cell] = {}
+        self.stored: dict[str, Any] = {}
+        self.unclaimed: dict[str | None, list[Pending]] = {}
+        self.partly_read: list[Pending] = []  # the latest script's commands that have a computed part
+        self.unread: list[tuple[str, object]] = []  # the names and keys of its calls that are gaps
+        self.without_status: Pending | None = None
+
+    def start(self, call: object, source: str) -> None:
+        self.out.carry_on()
+        self.unclaimed.pop(None, None)
+        self.partly_read, self.unread = [], []
+        cell = self.by_call[call] = _Cell(source, read_script(source, self.stored))
+        for index, (name, given) in enumerate(cell.script.calls):
+            arguments = _known_arguments(given)
+            polls_own_command = name == "write_stdin" and "session_id" not in arguments and cell.steps
+            if not name:
+                self.out.omit("a script calls tools in a way that cannot be read")
+            elif not polls_own_command:
+                key = f"{call}.{len(cell.steps) + 1}"
+                self.call(name, arguments, key)
+                cell.steps[index] = key, arguments
+
+    def call(self, name: str, arguments: JsonObject, key: object) -> None:
+        out = self.out
+        if name == "write_stdin":
+            self.find_session(arguments)
+        if first(arguments, COMMAND) == COMPUTED:
+            out.unreadable(key, Omitted("a script computes the command that it runs", line=out.line))
+        else:
+            out.call(name, arguments, key)
+        pending = out.calls[key]
+        if key in out.polls:
+            return
+        if pending.action is None:
+            self.unread.append((name, key))
+        elif isinstance(pending.action, Shell) and COMPUTED in pending.action.command:
+            self.partly_read.append(pending)
+        elif isinstance(action := pending.action, Shell | tuple):
+            self.unclaimed.setdefault(action.command if isinstance(action, Shell) else None, []).append(pending)
+
+    def find_session(self, arguments: JsonObject) -> None:
+        """A poll shows that a command is still running, even where no script printed its session's number."""
+        session = str(arguments.get("session_id"))
+        if session not in self.out.tasks and self.without_status:
+            self.out.tasks[session], self.without_status = self.without_status, None
+        if session in self.out.tasks:
+            self.out.reopen(self.out.tasks[session])
+
+    def claim(self, command: str | None) -> Pending | None:
+        """The script's call that an event reports on: the one with this command, or else a patch."""
+        waiting = self.unclaimed.get(command) or []
+        while waiting:
+            pending = waiting.pop(0)
+            if not pending.ended:
+                return pending
+            if command is not None and not waiting:
+                self.out.reopen(pending)
+                return None if pending.ended else pending
+        return self.fill_in(command)
+
+    def fill_in(self, command: str | None) -> Pending | None:
+        """Return the call whose computed part this command fills in. Failing that, it closes a call's gap."""
+        for pending in self.partly_read:
+            if command and isinstance(pending.action, Shell) and _fits(pending.action.command, command):
+                self.partly_read.remove(pending)
+                self.out.correct(pending, Shell(string(command), pending.action.dialect))
+                self.out.reopen(pending)
+                return pending
+        for name, key in self.unread:
+            if (name == "apply_patch") == (command is None) and self.out.explain(key, name):
+                break
+        return None
+
+    def wait(self, call: object, arguments: JsonObject) -> None:
+        if cell := self.yielded.pop(str(arguments["cell_id"]), None):
+            self.by_call[call] = cell
+
+    def output(self, call: object, content: Any) -> None:
+        cell = self.by_call.pop(call)
+        opening, *pieces = texts_of(content) or [""]
+        header = _HEADER.match(opening)
+        if header is None:
+            for key, _ in cell.steps.values():
+                self.out.result(key, state="interrupted")
+            return
+        cell.printed += [rest, *pieces] if (rest := opening[header.end() :]) else pieces
+        cell.seconds += float(header[3] or 0)
+        if header[2]:
+            self.yielded[header[2]] = cell
+        else:
+            self.share_out(cell, header[1])
+
+    def share_out(self, cell: _Cell, ending: str) -> None:
+        """Give each call its own part of what was printed, or all of it and no status if the parts cannot be told."""
+        printed, error = [text for text in cell.printed if text not in cell.script.labels], None
+        if ending == "failed" and printed and "Script error:" in printed[-1]:
+            before, _, error = printed[-1].rpartition("Script error:")
+            printed, error = printed[:-1] + [before] * bool(before.strip()), error.strip()
+        steps = list(cell.steps.values())
+        commands = [step for step in steps if self.runs_a_command(step[0])]
+        parts = _parts(printed + ([] if error is None else [error]), len(steps), len(commands))
+        receivers = steps if len(parts) == len(steps) else commands if len(parts) == len(commands) else []
+        # A failure stops the script, so unless its calls ran at once, the error is that of the next call in order.
+        if error is not None and len(steps) > 1 and ("Promise." in cell.source or len(parts) != len(steps)):
+            receivers = []
+        receivers = _in_printed_order(receivers, cell) if len(receivers) > 1 else receivers
+        own = {key: part for (key, _), part in zip(receivers, parts, strict=False)}
+        for key, arguments in steps:
+            outcome: ResultFields
+            if key in own:
+                outcome = _outcome(own[key], cell.source)
+            else:
+                joint = "\n".join(_outcome(part, cell.source).get("output", "") for part in parts)
+                outcome = {"output": joint, "cut": is_cut(joint)}
+            if not self.runs_a_command(key):
+                refused = error is not None and (len(steps) == 1 or error.startswith("apply_patch"))
+                outcome["state"] = "refused" if refused else "finished"
+            elif outcome.get("exit_status") is None and outcome.get("state", "finished") == "finished":
+                if error is not None and error.startswith(("SyntaxError", "apply_patch")) and not printed:
+                    outcome["state"] = "refused"
+                elif ending != "completed":
+                    outcome["state"] = "interrupted"
+                elif len(steps) == 1 and _outlasted(cell, arguments):
+                    outcome["state"] = "running"
+                if key not in self.out.polls:
+                    self.without_status = self.out.calls[key]
+            self.out.result(key, **outcome)
+
+    def runs_a_command(self, key: object) -> bool:
+        return key in self.out.polls or isinstance(self.out.action_of(key), Shell)
+
+
+def _known_arguments(given: object) -> JsonObject:
+    """Return a call's arguments, less a directory or a session that is computed."""
+    if not isinstance(given, dict):
+        return {"input": given} if isinstance(given, str) and given != COMPUTED else {}
+    return {key: value for key, value in given.items() if value != COMPUTED or key not in (*DIRECTORY, *TASK)}
+
+
+def _fits(template: str, command: str) -> bool:
+    """Return whether the command is the template with its computed parts filled in."""
+    return fnmatchcase(command, "*".join(map(glob.escape, template.split(COMPUTED))))
+
+
+def _in_printed_order(steps: list[Step], cell: _Cell) -> list[Step]:
+    """Return the calls in the order in which the script prints their results, or none if that is left to chance."""
+    if cell.script.printed is None:
+        return []
+    printed = [cell.steps[index] for index in cell.script.printed if cell.steps.get(index) in steps]
+    return printed if len(printed) == len(steps) else steps
+
+
+def _outlasted(cell: _Cell, arguments: JsonObject) -> bool:
+    """Whether the call returned only because its time was up. A wait for approval also counts as time."""
+    if "session_id" in cell.source.replace("session_id:", "") or "sandbox_permissions" in arguments:
+        return False
+    return cell.seconds * 1000 >= (integer(arguments.get("yield_time_ms")) or _DEFAULT_YIELD_MS)
+
+
+def _parts(printed: list[str], steps: int, commands: int) -> list[str]:
+    """What was printed, as one text a call if that can be done."""
+    parts: list[str] = []
+    for text in printed:
+        if parts and len(text) < 40 and (re.fullmatch(_EXIT, text) or re.fullmatch(_SESSION, text)):
+            parts[-1] += "\n" + text
+        elif text != "{}" or steps == len(printed):  # a patch prints `{}`
+            parts.append(text)
+    return ["\n".join(parts)] if commands == 1 and len(parts) != steps else parts
+
+
+def _outcome(text: str, source: str) -> ResultFields:
+    body = as_object(text)
+    if isinstance(body.get("output"), str) and ("wall_time_seconds" in body or "exit_code" in source):
+        output, code, session = body["output"], integer(body.get("exit_code")), body.get("session_id")
+    elif text.startswith(("Exit code: ", "Chunk ID: ")) and (outcome := codex_result(text)):
+        return outcome
+    else:
+        output, code = _take_printed(_EXIT, text) if ".exit_code" in source else (text, None)
+        output, session = _take_printed(_SESSION, output) if ".session_id" in source else (output, None)
+    running = session is not None and code is None
+    state: Any = "running" if running else "finished"
+    return {"output": output, "exit_status": code, "state": state, "task": session, "cut": is_cut(output)}
+
+
+def _take_printed(pattern: str, text: str) -> tuple[str, int | None]:
+    found = re.findall(pattern, text)
+    if len(found) != 1:
+        return text, None
+    return re.sub(pattern, "", text), None if found[0].isalpha() else int(found[0])
