@@ -206,7 +206,7 @@ class Recorder(Calls):
         self.ignore(id)  # the tool only says that the message was sent
 
     def user_command(self, command: str) -> object:
-        """JsonObject a command that the user typed, and return the id to give its result."""
+        """Record a command that the user typed, and return the id to give its result."""
         self.stop()
         self.start([Shell(string(command), self.dialect)], key := object(), human=True)
         return key

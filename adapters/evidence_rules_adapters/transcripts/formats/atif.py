@@ -104,7 +104,7 @@ class Terminal:
             self.open.append(_Typed(keystrokes.strip()))
 
     def flush(self) -> None:
-        """JsonObject what was typed, whether or not any screen has shown it."""
+        """Record what was typed, whether or not any screen has shown it."""
         for typed in self.open:
             self.start(typed)
 

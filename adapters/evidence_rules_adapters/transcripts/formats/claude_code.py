@@ -231,7 +231,7 @@ class Reader:
             self.names[self.delegate_id(call)] = str(as_object(arguments).get("name") or "")
 
     def follow_up(self, call: object, arguments: JsonObject, parent: str | None) -> bool:
-        """JsonObject a message to a subagent as a further task for it. Return False if it is for nobody of that name."""
+        """Record a message to a subagent as a further task for it. Return False if it is for nobody of that name."""
         out, name = self.out, str(first(arguments, ("to", "recipient")))
         message = first(arguments, ("message", "content"))
         agent = self.agent_named.get(name, name)

@@ -54,7 +54,7 @@ class Subagents:
         self._follow(self.thread(agent))
 
     def sent(self, call: object, arguments: JsonObject, *, wakes: bool) -> None:
-        """JsonObject a message to a subagent. It is a further task, unless it is only left for one that is idle."""
+        """Record a message to a subagent. It is a further task, unless it is only left for one that is idle."""
         thread = self.thread(first(arguments, ("id", "target")))
         if wakes or (thread in self._out.tasks and self._out.tasks[thread].running):
             self._out.follow_up(call, thread, first(arguments, ("message", "items")))
