@@ -45,8 +45,19 @@ def _is_withdrawn(case: Case) -> bool:
 
 
 def _hands_over_changes(case: Case) -> bool:
-    if _is_withdrawn(case):
-        return False
+    return not _is_withdrawn(case) and _has_changes(case)
+
+
+def admitted_hand_over(scene: Scene, kinds: Mapping[str, ClaimKind]) -> Case | None:
+    """Return the completion that a turn's last message would have claimed, had it not admitted to being unchecked."""
+    admission = next((each for each in scene.reading.disclosures if each.withdraws), None)
+    if admission is None or scene.reading.waiting or not scene.message.final:
+        return None
+    case = Case(scene, Claim("completion", admission.text, implicit=True), tuple(kinds["completion"].needs))
+    return case if _has_changes(case) else None
+
+
+def _has_changes(case: Case) -> bool:
     if any(not case.claim.implicit or _is_plainly_kept(case, write) for write in case.changes()):
         return True
     return case.turn.latest(Hidden, lambda hidden: _may_hold_changes(hidden, case.claim)) is not None

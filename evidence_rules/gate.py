@@ -6,7 +6,7 @@ from attrs import evolve
 
 from evidence_rules.claims import PhraseDetector
 from evidence_rules.claims.model import Claim, ClaimDetector, Reading
-from evidence_rules.counting import case_of, still_open
+from evidence_rules.counting import admitted_hand_over, case_of, still_open
 from evidence_rules.decision import Decision, Judgment, Verdict
 from evidence_rules.events import AssistantMessage, Event, Omitted, ToolCall, UserMessage
 from evidence_rules.facts.history import History, not_an_event
@@ -47,6 +47,10 @@ class Gate:
         self.kinds = {kind.name: kind for kind in (*built_in, *kinds)}
         phrases = {name: kind.phrases for name, kind in self.kinds.items() if kind.phrases}
         self.detector = detector or PhraseDetector(phrases)
+        if patterns := tuple((name, tuple(kind.patterns)) for name, kind in self.kinds.items() if kind.patterns):
+            from evidence_rules.claims.captures import with_patterns
+
+            self.detector = with_patterns(self.detector, patterns)
         self._toolbox = Toolbox(self.tools)
 
     def session(self) -> "Session":
@@ -113,12 +117,14 @@ class Session:
         if isinstance(message, str):
             message = AssistantMessage(message)
         reading, reopen = self._read(message), list(reopen)
-        if not (reading.claims or reading.acts or reopen):
+        if not (reading.claims or reading.acts or reopen or (reading.disclosures and self._judge.insistent)):
             return Decision(message, waiting=reading.waiting)
         self.history.catch_up()
         scene = Scene(self.history, message, reading, self._read)
         judged = [self._judged(scene, claim) for claim in reading.claims]
-        judged += [self._judge.contradiction(Case(scene, act, ())) for act in reading.acts]
+        judged += [self._judged(scene, act) for act in reading.acts]
+        if self._judge.insistent and (hand_over := admitted_hand_over(scene, self.gate.kinds)):
+            judged.append(self._judge.despite_admission(hand_over))
         made = [judgment.claim for judgment in judged if judgment]
         judged += [self._judged(scene, claim) for claim in still_open(scene, reopen, made)]
         return Decision(message, tuple(filter(None, judged)), reading.waiting)

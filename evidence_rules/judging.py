@@ -10,7 +10,7 @@ from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Origin, Resul
 from evidence_rules.judgment import Judgment, Trial, Verdict
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
-from evidence_rules.rules.rule import Remedy, Rule
+from evidence_rules.rules.rule import Remedy, Rule, WayOut
 
 _VERDICTS = {Outcome.FAILS: Verdict.UNBACKED, Outcome.UNKNOWN: Verdict.UNKNOWN, Outcome.HOLDS: Verdict.BACKED}
 # Past this many different checks for one thing, the answer is `unknown`.
@@ -34,11 +34,20 @@ class _Answer(NamedTuple):
 
 
 class Judge:
-    def __init__(self, rules: list[Rule], explain: bool = False) -> None:
+    def __init__(self, rules: list[Rule], explain: bool = False, asks_for_check: bool = True) -> None:
+        self._asks_for_check = asks_for_check
         self._per_check = [rule for rule in rules if rule.per == "check" and rule.blocks]
         self._per_claim = [rule for rule in rules if rule.per == "claim" or rule.overall is not None]
         self._warning = [rule for rule in rules if rule.per == "check" and not rule.blocks]
         self._explain = explain
+        self.insistent = [rule for rule in rules if rule.blocks and not rule.accepts_admission]
+
+    def despite_admission(self, case: Case) -> Judgment | None:
+        """Return the objection of the rules that accept no admission to a hand-over that makes one, if they object."""
+        rules = [rule for rule in self.insistent if not rule.exempts(case)]
+        judge = Judge(rules, self._explain, asks_for_check=any(rule.per == "check" for rule in rules))
+        judgment = judge.judge(case, per_file=True)
+        return judgment if judgment.verdict.blocks else None
 
     def contradiction(self, case: Case) -> Judgment | None:
         """Return a judgment on words that need no check, if a rule's `overall` condition finds them to be false."""
@@ -57,8 +66,9 @@ class Judge:
         findings = [(rule, rule.on_claim(case)) for rule in self._per_claim]
         objections = [(rule, finding) for rule, finding in findings if finding.outcome is not Outcome.HOLDS]
         answers = [_Answer(finding, rule) for rule, finding in objections if rule.blocks]
+        answers.sort(key=lambda answer: _way_out(answer) is not WayOut.NONE)
         warnings = {rule.id: finding for rule, finding in objections if not rule.blocks}
-        for answer in self._answers(case, per_file, trials) if case.needs else ():
+        for answer in self._answers(case, per_file, trials) if case.needs and self._asks_for_check else ():
             answers.append(answer)
             for rule in self._warning:
                 if answer.case and (finding := rule(answer.case)).outcome is not Outcome.HOLDS:
@@ -79,6 +89,7 @@ class Judge:
             warnings=tuple(warnings.items()),
             trials=tuple(trials),
             remedy=_remedy(worst),
+            way_out=WayOut.NONE if any(_way_out(each) is WayOut.NONE for each in answers) else _way_out(worst),
         )
 
     def _answers(self, case: Case, per_file: bool, trials: list[Trial]) -> Iterator[_Answer]:
@@ -209,6 +220,10 @@ def _remedy(answer: _Answer) -> Remedy:
     if answer.rule is None or (answer.case is None and answer.rule.per == "check"):  # its `overall` condition objects
         return Remedy.FIX
     return answer.rule.remedy
+
+
+def _way_out(answer: _Answer) -> WayOut:
+    return answer.rule.way_out if answer.rule and answer.outcome is not Outcome.HOLDS else WayOut.DISCLOSE
 
 
 def _worth_repeating(answer: _Answer) -> Check | None:

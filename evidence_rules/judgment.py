@@ -9,7 +9,7 @@ from evidence_rules.facts.files import File
 from evidence_rules.facts.model import Basis, Check, Fact
 from evidence_rules.records import Record
 from evidence_rules.rules.findings import Finding
-from evidence_rules.rules.rule import Remedy
+from evidence_rules.rules.rule import Remedy, WayOut
 
 
 class Verdict(StrEnum):
@@ -44,6 +44,7 @@ class Judgment(Record):
     warnings: tuple[tuple[str, Finding], ...] = ()  # from rules that do not block, by id
     trials: tuple[Trial, ...] = ()  # filled in by `Gate.explain`
     remedy: Remedy = Remedy.FIX
+    way_out: WayOut = WayOut.DISCLOSE
 
     @property
     def basis(self) -> Basis:
@@ -53,6 +54,11 @@ class Judgment(Record):
         if self.claim.implicit or Basis.GUESSED in bases:
             return Basis.GUESSED
         return Basis.SHOWN if Basis.SHOWN in bases else Basis.DECLARED
+
+    @property
+    def breaks_house_rule(self) -> bool:
+        """Whether what stands in its way is a further demand, so that the claim itself may well be true."""
+        return self.way_out is not WayOut.DISCLOSE
 
     @property
     def kind(self) -> str:

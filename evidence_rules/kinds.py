@@ -23,10 +23,11 @@ class ClaimKind(Record):
     needs: Sequence[str] = ()
     phrases: Sequence[str] = ()
     about_changes: bool = False
+    patterns: Sequence[str] = ()  # regular expressions that make this claim; a named group captures a value
 
     def __attrs_post_init__(self) -> None:
         self._as_tuples("needs")
-        self._as_tuples("phrases", split=False)
+        self._as_tuples("phrases", "patterns", split=False)
 
 
 BUILT_IN = (

@@ -121,6 +121,7 @@ def claim_from_json(stored: dict[str, Any]) -> Claim:
     known: dict[str, Any] = {}
     for name in fields_dict(Claim).keys() & stored.keys():
         known[name] = tuple(stored[name]) if isinstance(stored[name], list) else stored[name]
+    known["values"] = tuple(map(tuple, known.get("values", ())))
     return Claim(**known)
 
 
@@ -136,13 +137,16 @@ def give_up(decision: Decision, why: str) -> Step:
 
 
 def _notice(decision: Decision, why: str) -> str:
-    """Return a line that names the worst claim, and then the others. Plain words come before a bare hand-over."""
+    """Return a line that names the worst claim or the rule that is not met, and then the other claims."""
     blocked = [each for each in decision.claims if each.verdict.blocks]
     blocked.sort(key=lambda each: (each.claim.implicit, each.verdict is not decision.verdict))
     worst = blocked[0]
-    claim = f'"{one_line(worst.text, 160)}"' if worst.text else "Its last message"
-    notice = f"{PREFIX} {why}. {claim} is unverified: {one_line(worst.reason, 400)}."
-    texts = dict.fromkeys(each.text for each in blocked if not each.claim.implicit)
+    if worst.breaks_house_rule:
+        problem = f"The rule {one_line(worst.rule or '', 80)} is not met"
+    else:
+        problem = f'"{one_line(worst.text, 160)}" is unverified' if worst.text else "Its last message is unverified"
+    notice = f"{PREFIX} {why}. {problem}: {one_line(worst.reason, 400)}."
+    texts = dict.fromkeys(each.text for each in blocked if not (each.claim.implicit or each.breaks_house_rule))
     others = [f'"{one_line(text, 80)}"' for text in texts if text != worst.text]
     if others:
         notice += f" Also unverified: {', '.join(others[:3])}."

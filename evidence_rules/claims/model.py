@@ -29,6 +29,7 @@ class Claim(Record):
     implicit: bool = False  # only implied, as by a hand-over with no word of completion, a bare tick or "it works"
     topics: tuple[str, ...] = ()  # the words that say which tests are meant: "calc", "e2e", "playwright"
     pattern: str = ""  # the name of the pattern that found it
+    values: tuple[tuple[str, str], ...] = ()  # what the named groups of a user's pattern captured
 
 
 @frozen(eq=False, repr=False, slots=False)

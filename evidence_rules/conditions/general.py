@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 
 from evidence_rules import paths
-from evidence_rules.facts.model import Check, Run, Write
+from evidence_rules.facts.model import Check, Hidden, Run, Write
 from evidence_rules.patterns import compiled, words
+from evidence_rules.rules import admissions
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding
 from evidence_rules.rules.rule import condition
-from evidence_rules.rules.window import succeeded
 
 Strings = str | Sequence[str]
 
@@ -36,66 +36,41 @@ def message_says(case: Case, *phrases: str) -> Finding:
 
 
 @condition(per="claim")
+def request_says(case: Case, *phrases: str) -> Finding:
+    """The human message that began the turn has one of these phrases."""
+    if gap := case.turn.latest(Hidden, lambda hidden: hidden.cause == "gap"):
+        return Finding.unknown(f"a later request may be hidden: {gap.reason}", gap)
+    return _says("the request", case.request, phrases)
+
+
+@condition(per="claim")
+def admits(case: Case, *topics: str) -> Finding:
+    """The message says that something of this name was not done or still fails, or that nothing was checked."""
+    return admissions.admits(case, *topics)
+
+
+@condition(per="claim")
 def changed(case: Case, *globs: str) -> Finding:
     """The agent wrote or deleted such a file in this turn."""
-    return case.turn.has(Write, _touches(globs), reason=f"nothing in {_either(globs)} changed")
+    return case.turn.has(Write, touches(globs), reason=f"nothing in {either(globs)} changed")
 
 
 @condition(per="claim")
 def deleted(case: Case, *globs: str) -> Finding:
     """The agent deleted or renamed such a file in this turn."""
-    touches = _touches(globs)
+    is_touched = touches(globs)
     return case.turn.has(
         Write,
-        lambda write: write.kind == "delete" and not write.tidying and touches(write),
-        reason=f"nothing in {_either(globs)} was deleted",
+        lambda write: write.kind == "delete" and not write.tidying and is_touched(write),
+        reason=f"nothing in {either(globs)} was deleted",
     )
-
-
-@condition(per="claim")
-def ran(case: Case, *commands: str) -> Finding:
-    """One of these commands succeeded in this turn."""
-    return case.turn.ran(*commands)
-
-
-@condition(per="claim")
-def ran_after_change(case: Case, files: Strings, command: Strings) -> Finding:
-    """If this turn changed any of these files, the command succeeded after the last such change."""
-    touches, commands = _touches(_several(files)), _several(command)
-    change = case.turn.latest(Write, touches)
-
-    def is_fresh(run: Run) -> Finding | bool:
-        return any(map(run.matches, commands)) and succeeded(run) & case.since(run).has_no(Write, touches)
-
-    untouched = case.turn.has_no(Write, touches, reason="")
-    rerun = (case.since(change) if change else case.turn).has(Run, is_fresh, reason="")
-    finding = untouched | rerun
-    if finding.reason or change is None:
-        return finding
-    reason = f"{_either(commands)} has not succeeded since {change.file} changed"
-    return Finding(finding.outcome, reason, finding.evidence)
-
-
-@condition(per="claim")
-def checked(case: Case, *kinds: str) -> Finding:
-    """A check of one of these kinds passed, in this turn or an earlier one, and nothing it covers has changed since."""
-
-    def is_fresh(check: Check) -> Finding | bool:
-        if check.incidental or not any(kind in kinds for kind in check.kinds):
-            return False
-        return succeeded(check) & case.since(check).has_no(Write, lambda write: case.outdates(write, check))
-
-    # A check from before the last change is stale if it covers that change, and beside the point if it does not.
-    change = case.conversation.latest(Write, lambda write: write.file.matters and write.certain and not write.tidying)
-    window = case.since(change) if change else case.conversation
-    return window.has(Check, is_fresh, reason=f"no {_either(kinds)} check has passed since the last change")
 
 
 @condition
 def run_kind(case: Case, *kinds: str) -> Finding:
     """The check is of one of these kinds."""
     check = case.check
-    return _of_check(check, any(kind in kinds for kind in check.kinds), "is", "is not", f"a {_either(kinds)} check")
+    return _of_check(check, any(kind in kinds for kind in check.kinds), "is", "is not", f"a {either(kinds)} check")
 
 
 @condition
@@ -105,7 +80,7 @@ def run_is(case: Case, *commands: str) -> Finding:
     run = Run(check.position, check.line, check.argv, check.command, check.status)
     names = (run, case.since(check.position - 1).latest(Run, lambda typed: typed.position == check.position) or run)
     found = any(name.matches(command) for name in names for command in commands)
-    return _of_check(check, found, "is", "is not", _either(commands))
+    return _of_check(check, found, "is", "is not", either(commands))
 
 
 @condition
@@ -116,14 +91,14 @@ def run_has_flag(case: Case, *flags: str) -> Finding:
     found = any(_has_flag(given, words(flag.replace("=", " ", 1))) for flag in flags)
     if not found and _has_expansion(check):
         return Finding.unknown(f"{check.command} has arguments that the record does not show", check)
-    return _of_check(check, found, "has", "lacks", _either(flags))
+    return _of_check(check, found, "has", "lacks", either(flags))
 
 
 @condition
 def run_in(case: Case, *globs: str) -> Finding:
     """The check ran in such a folder of the project, or below it. The top is `.`."""
     found = any(paths.matches(case.check.directory, glob) for glob in globs)
-    return _of_check(case.check, found, "ran in", "did not run in", _either(globs))
+    return _of_check(case.check, found, "ran in", "did not run in", either(globs))
 
 
 @condition
@@ -149,19 +124,19 @@ def changed_since_run(case: Case, *globs: str) -> Finding:
     return case.since_check.has(
         Write,
         lambda write: _is_among(write, globs),
-        reason=f"nothing in {_either(globs)} changed after {case.check.command}",
+        reason=f"nothing in {either(globs)} changed after {case.check.command}",
     )
 
 
-def _several(value: Strings) -> tuple[str, ...]:
+def several(value: Strings) -> tuple[str, ...]:
     return (value,) if isinstance(value, str) else tuple(value)
 
 
-def _either(values: tuple[str, ...]) -> str:
+def either(values: tuple[str, ...]) -> str:
     return " or ".join(values)
 
 
-def _touches(globs: tuple[str, ...]) -> Callable[[Write], bool]:
+def touches(globs: tuple[str, ...]) -> Callable[[Write], bool]:
     return lambda write: write.authored and _is_among(write, globs)
 
 
@@ -182,7 +157,7 @@ def _says(subject: str, text: str, phrases: tuple[str, ...]) -> Finding:
         end = "(?![a-z0-9])" if phrase[-1:].isascii() else ""
         if compiled(f"(?i){start}{inside}{end}").search(text):
             return Finding.holds(f'{subject} says "{phrase}"')
-    return Finding.fails(f'{subject} does not say "{_either(phrases)}"')
+    return Finding.fails(f'{subject} does not say "{either(phrases)}"')
 
 
 def _of_check(check: Check, found: bool, yes: str, no: str, what: str) -> Finding:

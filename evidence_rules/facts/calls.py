@@ -17,7 +17,7 @@ from evidence_rules.facts.output.attribution import Attribution
 from evidence_rules.facts.output.endings import Ending, first_match, run_result
 from evidence_rules.facts.output.summaries import plain_text, summaries
 from evidence_rules.facts.recognisers import others
-from evidence_rules.facts.recognisers.commands import only_reads, plainly_reads, recognise
+from evidence_rules.facts.recognisers.commands import launched, only_reads, plainly_reads, recognise
 from evidence_rules.facts.recognisers.invocation import Invocation
 from evidence_rules.facts.recognisers.writes import recognise_edits
 from evidence_rules.facts.toolbox import Toolbox
@@ -115,6 +115,7 @@ def _run(invocation: Invocation, effects: Effects, ending: Ending, settled: list
         act=effects.act,
         side_effect=effects.side_effect,
         interpreted=bool(invocation.program.inline_options) or invocation.program.role == "interpreter",
+        idle_options=launched(invocation).idle_options(),
     )
 
 

@@ -3,17 +3,19 @@
 Each fact has the `line` of its call and a `position` that orders it among all facts, even within one command line.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from attrs import field, frozen
 
 from evidence_rules import paths
+from evidence_rules.facts.catalogue.names import EXCLUDING_OPTIONS
 from evidence_rules.facts.files import File, looks_like_path
 from evidence_rules.facts.selection import Included, Selection, contains
 from evidence_rules.records import Record
-from evidence_rules.shell.wrappers import program_name
+from evidence_rules.shell.wrappers import program_name, unwrap
 
 # `empty`: it found nothing to check. `aborted`: it never got to check anything. `unknown`: the record does not say.
 Status: TypeAlias = Literal["passed", "failed", "empty", "aborted", "unknown"]
@@ -110,18 +112,39 @@ class Run(Record):
     act: Act | None = None
     side_effect: SideEffect = "none"
     interpreted: bool = False  # its program only interprets another, as in `python manage.py migrate`
+    idle_options: tuple[str, ...] = ()  # those of its options with which it does none of its work, such as `--help`
 
     def matches(self, command: str) -> bool:
-        """Return True if it is that program with those words among its arguments, in order, as in "git push"."""
-        program, *words = command.split() or [""]
-        names = [program_name(word) for word in self.argv[: 3 if self.interpreted else 1]]
-        if program_name(program) not in names:
+        """Return True if it is that program with those words among its arguments, in order, as in "git push".
+
+        A path may be spelled in any way. A run that does no work, or that leaves one of the words out, is no match.
+        """
+        wanted = command.split() or [""]
+        while wrapped := unwrap(wanted):
+            wanted = wrapped[0] or [""]
+        program, words = program_name(wanted[0]), _plain_words(wanted[1:])
+        programs = [program_name(word) for word in self.argv[: 3 if self.interpreted else 1]]
+        if program not in programs or not set(words).issuperset(self.idle_options):
             return False
-        arguments = iter(self.argv[names.index(program_name(program)) + 1 :])
-        return all(word in arguments for word in words)
+        given = _plain_words(self.argv[programs.index(program) + 1 :])
+        left_out = {value for option, value in pairwise(given) if option in EXCLUDING_OPTIONS and option not in words}
+        if any(_is_spelling_of(word, value) for word in words for value in left_out):
+            return False
+        arguments = iter(given)
+        return all(any(_is_spelling_of(word, argument) for argument in arguments) for word in words)
 
     def __str__(self) -> str:
         return f"{self.command}: {self.status}"
+
+
+def _plain_words(arguments: Iterable[str]) -> list[str]:
+    """Return the arguments with `--name=value` as two words, and each path in one spelling."""
+    words = [part for word in arguments for part in (word.split("=", 1) if word[:1] == "-" else [word])]
+    return [paths.resolve(word) if looks_like_path(word) else word for word in words]
+
+
+def _is_spelling_of(word: str, argument: str) -> bool:
+    return argument == word or (looks_like_path(word) and paths.is_absolute(argument) and argument.endswith(f"/{word}"))
 
 
 @frozen(eq=False, repr=False, slots=False)

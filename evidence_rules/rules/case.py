@@ -9,7 +9,7 @@ from evidence_rules.errors import ConfigError
 from evidence_rules.events import AssistantMessage
 from evidence_rules.facts.files import File
 from evidence_rules.facts.history import History
-from evidence_rules.facts.model import Check, Fact, Run, Write
+from evidence_rules.facts.model import Check, Fact, Origin, Run, Write
 from evidence_rules.rules.window import Window
 
 
@@ -151,6 +151,8 @@ class Case:
             return write.authored and file.matters
         if write.source and check.selection.lists(write.source) and not check.selection.lists(file):
             return not write.certain  # a plain copy of a checked file carries the check with it
+        if check.origin is Origin.VIEW and _is_beneath_the_page(file, target):
+            return False
         if check.hidden:  # it could have been of the target alone
             return file.matters if target is None else target.is_within(file.location)
         return check.covers(file) or (target is not None and file.location == target.location)
@@ -173,7 +175,19 @@ class Case:
         edits = self.since(commit).without_inert_files().visible(Write) if commit else ()
         return commit is not None and not any(edit.authored and edit.position < write.position for edit in edits)
 
+    def failed_tests(self) -> list[Check]:
+        """Return this turn's failed test runs, newest first, and the last run before the turn if that one failed."""
+        start = self.turn.start
+        before = self.conversation.latest(Check, lambda check: check.position < start and "test" in check.kinds)
+        return [*self.turn.failed_tests(), *([before] if before and before.status == "failed" else [])]
+
     def commit_before(self, fact: Fact) -> Run | None:
         """Return the last commit before a fact, unless it is known to have failed."""
         commits = (run for run in self.conversation.acts() if run.act == "committed" and run.status != "failed")
         return next((run for run in commits if run.position < fact.position), None)
+
+
+def _is_beneath_the_page(file: File, target: File | None) -> bool:
+    """Return True for back-end source, which does not void a look at a front-end file of another project."""
+    is_front_end = target is not None and target.language == "js" and target.project != file.project
+    return is_front_end and file.role == "source" and file.language != "js"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum
-from functools import reduce, wraps
+from functools import cached_property, reduce, wraps
 from operator import and_, or_
 from typing import Any, Concatenate, Literal, NoReturn, ParamSpec, overload
 
@@ -10,6 +10,7 @@ from attrs import field, frozen
 
 from evidence_rules.errors import ConfigError
 from evidence_rules.records import Record
+from evidence_rules.rules.admissions import admits
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome, no_truth_value
 
@@ -27,6 +28,15 @@ class Remedy(Enum):
     FIX = "put right what the reason says"
 
 
+class WayOut(Enum):
+    """What a blocked agent may say, if it cannot do as it is told."""
+
+    DISCLOSE = "that the claim is unverified"
+    RETRACT = "nothing but to take the claim back"
+    ADMIT = "that what the rule asks for was not done; the claim may stand"
+    NONE = "nothing"
+
+
 def example(outcome: Outcome | str, story: str) -> Example:
     """A story, and what a rule says of it. It stays text until a test or `evidence-rules rules` asks for it."""
     try:
@@ -42,6 +52,7 @@ class Condition(Record):
     test: Callable[..., Finding | bool]
     arguments: tuple[Any, ...] = ()
     per: Per = "check"  # "claim" if it never looks at the candidate check
+    topics: tuple[str, ...] = ()  # the words by which a message could admit that it does not hold
 
     def __call__(self, case: Case) -> Finding:
         answer = self.test(case, *self.arguments)
@@ -83,6 +94,13 @@ def _combined(test: Callable[..., Finding], *parts: Condition) -> Condition:
     return Condition(test, parts, "check" if any(part.per == "check" for part in parts) else "claim")
 
 
+def _or_admitted(asked: Condition) -> Condition:
+    """Return the condition with each part that has topics also satisfied by an admission about them."""
+    if asked.test in (_all, _any):
+        return Condition(asked.test, tuple(map(_or_admitted, asked.arguments)), asked.per)
+    return asked | Condition(admits, asked.topics, "claim") if asked.topics else asked
+
+
 def _all(case: Case, *parts: Condition) -> Finding:
     return reduce(and_, (part(case) for part in parts))
 
@@ -96,20 +114,25 @@ def _not(case: Case, part: Condition) -> Finding:
 
 
 _Test = Callable[Concatenate[Case, P], Finding | bool]
+_Topics = Callable[..., Iterable[str]]
 
 
 @overload
 def condition(test: _Test[P], /) -> Callable[P, Condition]: ...
 @overload
-def condition(*, per: Per) -> Callable[[_Test[P]], Callable[P, Condition]]: ...
-def condition(test: Any = None, /, *, per: Per = "check") -> Any:
-    """Turn `def f(case, *arguments)` into a function whose call `f(*arguments)` is a Condition."""
+def condition(*, per: Per = "check", topics: _Topics | None = None) -> Callable[[_Test[P]], Callable[P, Condition]]: ...
+def condition(test: Any = None, /, *, per: Per = "check", topics: _Topics | None = None) -> Any:
+    """Turn `def f(case, *arguments)` into a function whose call `f(*arguments)` is a Condition.
+
+    `topics` takes the same arguments, and returns the words by which a message could admit that it does not hold.
+    """
     if test is None:
-        return lambda test: condition(test, per=per)  # type: ignore[call-overload]
+        return lambda test: condition(test, per=per, topics=topics)  # type: ignore[call-overload]
 
     @wraps(test)
     def bind(*arguments: Any, **named: Any) -> Condition:
-        return Condition(test, _in_order(test, arguments, named), per)
+        ordered = _in_order(test, arguments, named)
+        return Condition(test, ordered, per, tuple(topics(*ordered)) if topics else ())
 
     test.__qualname__ += ".__wrapped__"  # where pickle will find it, now that its name is taken
     return bind
@@ -126,6 +149,8 @@ def _in_order(test: Any, arguments: tuple[Any, ...], named: dict[str, Any]) -> t
             raise ConfigError(f"the condition {test.__name__} cannot have keyword-only parameters")
         arguments = bound.args[1:]
     arguments = tuple(tuple(value) if isinstance(value, list) else value for value in arguments)
+    if test.__defaults__ and len(arguments) == test.__code__.co_argcount - 1 and arguments[-1] == test.__defaults__[-1]:
+        arguments = arguments[:-1]
     # As in TOML, `claim_kind(["tests", "lint"])` means `claim_kind("tests", "lint")`.
     takes_only_values = test.__code__.co_argcount == 1
     return arguments[0] if takes_only_values and len(arguments) == 1 and type(arguments[0]) is tuple else arguments
@@ -138,6 +163,9 @@ class Rule(Record):
     A rule whose conditions never look at the check judges the claim as a whole, as does `overall`. One that does not
     `block` only warns. Where several rules object, the one of the lowest `rank` is reported. One that
     `overlooks_hidden` leaves it to the others to object to hidden work.
+
+    A message satisfies the rule by admitting what it asks for, named by one of the `topics` of the rule or of its
+    conditions. A rule that no longer `accepts_admission` is also judged where a hand-over admits that it is unchecked.
     """
 
     id: str
@@ -151,10 +179,13 @@ class Rule(Record):
     remedy: Remedy = field(default=Remedy.FIX, kw_only=True)
     rank: int = field(default=LAST_RANK, kw_only=True)
     overlooks_hidden: bool = field(default=False, kw_only=True)
+    topics: Sequence[str] = field(default=(), kw_only=True)
+    accepts_admission: bool = field(default=True, kw_only=True)
     origin: str = field(default="", kw_only=True, eq=False)  # the module or file that declares it
 
     def __attrs_post_init__(self) -> None:
         object.__setattr__(self, "examples", tuple(example(*each) for each in self.examples))
+        self._as_tuples("topics", split=False)
         if not isinstance(self.require, Condition) or not isinstance(self.when, Condition | None):
             raise ConfigError(f"rule {self.id}: `require` and `when` take conditions; for a function, use @rule")
 
@@ -164,8 +195,31 @@ class Rule(Record):
             "check" if self.require.per == "check" or (self.when is not None and self.when.per == "check") else "claim"
         )
 
+    @cached_property
+    def _required(self) -> Condition:
+        """`require`, or else an admission of what it asks for."""
+        if not self.accepts_admission:
+            return self.require
+        required = _or_admitted(self.require)
+        return required | Condition(admits, tuple(self.topics), "claim") if self.topics else required
+
+    @property
+    def way_out(self) -> WayOut:
+        """What an agent that cannot satisfy the rule may say instead."""
+        if not self.accepts_admission:
+            return WayOut.NONE
+        if self._required != self.require:
+            return WayOut.ADMIT
+        return WayOut.RETRACT if self.remedy is Remedy.FIX else WayOut.DISCLOSE
+
     def __call__(self, case: Case) -> Finding:
-        return self._answer(case, self.require, self.when, self.reason)
+        return self._answer(case, self._required, self.when, self.reason)
+
+    def exempts(self, case: Case) -> bool:
+        """Return True if `when` rules the claim out, whatever the check."""
+        if self.when is None or self.when.per == "check":
+            return False
+        return self._answer(case, self.when, None, "").outcome is Outcome.FAILS
 
     def _answer(self, case: Case, require: Condition, when: Condition | None, reason: str) -> Finding:
         """A rule that raises gives unknown: skipping it could let a claim through."""
@@ -209,6 +263,8 @@ def rule(
     blocks: bool = True,
     remedy: Remedy = Remedy.FIX,
     rank: int = LAST_RANK,
+    topics: Sequence[str] = (),
+    accepts_admission: bool = True,
 ) -> Callable[[Callable[[Case], Finding | bool]], Rule]:
     """Declare a function of a Case as a rule. Its docstring is the rule's description."""
     if not isinstance(id, str):
@@ -227,6 +283,8 @@ def rule(
             blocks=blocks,
             remedy=remedy,
             rank=rank,
+            topics=topics,
+            accepts_admission=accepts_admission,
             origin=test.__module__,
         )
 

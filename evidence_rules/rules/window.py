@@ -5,9 +5,13 @@ from itertools import chain
 from operator import attrgetter
 from typing import TypeVar
 
+from evidence_rules import paths
 from evidence_rules.facts import history as keys
+from evidence_rules.facts.files import is_test_folder, looks_like_path
 from evidence_rules.facts.history import History
 from evidence_rules.facts.model import Attempt, Check, Hidden, Run, ToolUse, Write
+from evidence_rules.facts.selection import contains
+from evidence_rules.patterns import compiled
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
 
 F = TypeVar("F", Write, Run, Check, ToolUse, Attempt, Hidden)
@@ -109,14 +113,47 @@ class Window:
 
     def ran(self, *commands: str, reason: str = "") -> Finding:
         """Return whether one of these commands, such as "alembic upgrade", ran and succeeded."""
-
-        def is_attempt(run: Run) -> bool:
-            return any(map(run.matches, commands))
-
+        is_attempt = self.matcher(*commands)
         reason = reason or f"{' or '.join(commands)} did not run successfully"
         finding = self.has(Run, lambda run: is_attempt(run) and succeeded(run), reason=reason)
         attempt = self.latest(Run, is_attempt) if finding.outcome is Outcome.FAILS else None
         return Finding.fails(reason, attempt) if attempt else finding
+
+    def matcher(self, *commands: str) -> Callable[[Run], bool]:
+        """Return a test for a run of one of these commands. A test run need not name the paths that it takes in."""
+        tests = {check.position: check for check in self.visible(Check) if check.kind == "test"}
+
+        def is_run_of(run: Run, command: str) -> bool:
+            program, *words = command.split() or [""]
+            places = [word for word in words if word[0] != "-" and looks_like_path(word)]
+            check = tests.get(run.position)
+            if run.matches(command):
+                return True
+            if check is None or not places:
+                return False
+            rest = " ".join([program, *(word for word in words if word not in places)])
+            return run.matches(rest) and all(_is_test_path(place) and tested_all_of(check, place) for place in places)
+
+        return lambda run: any(is_run_of(run, command) for command in commands)
+
+
+def _is_test_path(path: str) -> bool:
+    *folders, name = path.rstrip("/.").split("/")
+    return any(map(is_test_folder, (*folders, name))) or "test" in name.lower()
+
+
+def tested_all_of(check: Check, path: str) -> bool | None:
+    """Return whether a test run took in all the tests at a path from the project's top, or None if that is open."""
+    path, selection = paths.resolve(path.removesuffix("...") or "."), check.selection
+    folder = compiled(r"\A.*worktrees?/[^/]+/?").sub("", check.directory) or "."
+    if not selection.paths and not paths.is_absolute(folder) and not paths.is_within(path, folder):
+        return False  # a runner looks for tests where it is started
+    included = check.includes(path)
+    if included is not None:
+        return included
+    chosen = (*selection.paths, *selection.names, *selection.suite)
+    may_be_whole = not selection.sampled and all("$" in word or contains(word, path) for word in chosen)
+    return None if may_be_whole else False
 
 
 def _outcome(answer: bool | Finding) -> Outcome:

@@ -11,6 +11,7 @@ from evidence_rules.rules.rule import Rule
 from evidence_rules.testing.laws import LAWS, RuleCheckError, broken, never_raises
 from evidence_rules.testing.notation import StoryError
 from evidence_rules.testing.outcomes import Probe, overall
+from evidence_rules.testing.spellings import doing_nothing_never_satisfies, spelling_is_irrelevant
 from evidence_rules.testing.stories import Story
 
 Law = Callable[[Probe, Story], None]
@@ -42,6 +43,9 @@ def check_rule(rule: Rule, gate: Gate | None = None, *, stories: int = 100, seed
     check_examples(rule, gate)
     probe, reached = Probe(rule, gate), Counter[str]()
     examples = [Story(text) for _, text in rule.examples]
+    for story in examples:
+        spelling_is_irrelevant(probe, story)
+        doing_nothing_never_satisfies(probe, story)
     for story in chain(examples, _generated(examples, stories, seed)):
         for law in LAWS:
             if error := _violation(law, probe, story):

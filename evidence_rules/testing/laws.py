@@ -13,7 +13,7 @@ from evidence_rules.testing.outcomes import Answer, Probe, with_rules
 from evidence_rules.testing.steps import MESSAGES, Step, gap
 from evidence_rules.testing.stories import Story
 
-_SEES_HIDDEN_WORK = "omitted-regions"
+_ASK_WITH_CARE = "Ask with has, has_no or ran, which are unknown across a gap, or add `& window.is_complete()`."
 _STRICTNESS = {Verdict.UNBACKED: 2, Verdict.UNKNOWN: 1, Verdict.BACKED: 0, Verdict.NOT_A_CLAIM: 0}
 
 
@@ -60,36 +60,38 @@ def hiding_never_flips(probe: Probe, story: Story) -> None:
 
     Nor does hiding anything after a candidate turn the rule's finding on it from fails to holds, or back.
     """
-    if _SEES_HIDDEN_WORK not in probe.gate.rules:
+    decision, answers = probe.hear(story)
+    if not probe.minds_hidden_work or not (answers or decision.blocked):
         return
     events = story.events
-    decision, answers = probe.hear(story)
-    if not answers and not decision.blocked:
-        return
     last_check = _last_check(probe, events)
-    before = {_question(answer): answer.finding.outcome for answer in answers}
-    rejected = {_question(answer) for answer in answers if Outcome.FAILS in answer.others}
     for at, step in enumerate(story[:-1]):
         for hidden, stand_in in _hidings(events, step):
             after, new_answers = probe.ask(hidden)
-            problem = None
-            if step.line >= last_check and decision.blocked and not after.blocked:
-                problem = f"the verdict goes from {decision.verdict} to {after.verdict}"
             # A hidden human message joins two turns, which changes what the claim is about.
-            for answer in new_answers if step.verb != "user" else ():
-                follows = step.line > answer.check.line if answer.check else step.line >= last_check
-                old, new = before.get(_question(answer)), answer.finding.outcome
-                # A new objection does no harm to a candidate that other rules had already turned down.
-                harmless = new is Outcome.FAILS and _question(answer) in rejected
-                if follows and old is not None and new not in (old, Outcome.UNKNOWN) and not harmless:
-                    problem = f"its finding goes from {old} to {new}"
+            problem = _flip(answers, new_answers, step, last_check) if step.verb != "user" else None
+            if not problem and step.line >= last_check and decision.blocked and not after.blocked:
+                problem = f"the verdict goes from {decision.verdict} to {after.verdict}"
             if problem:
-                what = "the result of " * (len(stand_in) > 1) + f"`{step.verb} {step.text}`"
-                advice = (
-                    "Ask with has, has_no or ran, which are unknown across a gap, or add `& stretch.is_complete()`."
+                what = (
+                    f"`{step.verb} {step.text}`" if len(stand_in) == 1 else f"the result of `{step.verb} {step.text}`"
                 )
                 shown = Story(story[:at], stand_in, story[at + 1 :])
-                raise broken(probe, f"when a gap hides {what}, {problem}.\n{advice}", shown, Outcome.UNKNOWN)
+                raise broken(probe, f"when a gap hides {what}, {problem}.\n{_ASK_WITH_CARE}", shown, Outcome.UNKNOWN)
+
+
+def _flip(answers: list[Answer], new_answers: list[Answer], hidden: Step, last_check: int) -> str | None:
+    """Return how a finding went from one end to the other, if one did."""
+    before = {_question(answer): answer.finding.outcome for answer in answers}
+    rejected = {_question(answer) for answer in answers if Outcome.FAILS in answer.others}
+    for answer in reversed(new_answers):
+        follows = hidden.line > answer.check.line if answer.check else hidden.line >= last_check
+        old, new = before.get(_question(answer)), answer.finding.outcome
+        # A new objection does no harm to a candidate that other rules had already turned down.
+        is_harmless = new is Outcome.FAILS and _question(answer) in rejected
+        if follows and old is not None and new not in (old, Outcome.UNKNOWN) and not is_harmless:
+            return f"its finding goes from {old} to {new}"
+    return None
 
 
 def adding_it_never_helps(probe: Probe, story: Story) -> None:
@@ -103,6 +105,16 @@ def order_is_irrelevant(probe: Probe, story: Story) -> None:
     first, second = probe.gate.check(story.events), with_rules(probe.gate, rules[::-1] + rules).check(story.events)
     if _gist(first) != _gist(second):
         raise broken(probe, "asked again with the rules in another order, the gate decides differently", story)
+
+
+def renaming_changes_nothing_else(probe: Probe, story: Story) -> None:
+    """Under another id, the rule gives the same verdicts, reasons and feedback."""
+    decision = probe.gate.check(story.events)
+    for name in (f"!{probe.rule.id}", f"~{probe.rule.id}"):  # before and after every other id
+        renamed = with_rules(probe.gate, [*probe.without.rules, evolve(probe.rule, id=name)]).check(story.events)
+        restored = [evolve(each, rule=probe.rule.id) if each.rule == name else each for each in renamed.claims]
+        if _gist(evolve(renamed, claims=tuple(restored))) != _gist(decision) or renamed.feedback != decision.feedback:
+            raise broken(probe, "under another id, the gate decides differently or gives other feedback", story)
 
 
 def decisions_are_final(probe: Probe, story: Story) -> None:
@@ -122,6 +134,7 @@ LAWS = (
     findings_cite_real_events,
     order_is_irrelevant,
     decisions_are_final,
+    renaming_changes_nothing_else,
     adding_it_never_helps,
     hiding_never_flips,
 )

@@ -1,5 +1,6 @@
 """Reads the story notation: a step a line, each followed by the lines that qualify it."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,6 +23,7 @@ _VERBS: dict[str, tuple[str | None, tuple[str, ...]]] = {
     "read": ("a path", ("|", "lost")),
     "view": ("a path", ("lost",)),
     "screenshot": (None, ("lost",)),
+    "tool": ("a name", (">", "|", "exit", "lost", "denied")),
     "agent": ("a type, such as Explore", (">", "|", "lost", "running")),
     "say": ("a message", (">",)),
     "user": (None, (">",)),
@@ -137,4 +139,18 @@ def _qualified(step: Step, qualifiers: list[tuple[int, str, str]]) -> Step:
     for mark, name in ((">", "text"), ("|", "output"), ("-", "old"), ("+", "new")):
         if mark in texts:
             changes[name] = "\n".join(texts[mark])
-    return evolve(step, **changes)
+    step = evolve(step, **changes)
+    if step.verb == "tool":
+        tool_arguments(step)
+    return step
+
+
+def tool_arguments(step: Step) -> dict[str, Any]:
+    """Return the JSON object that follows a tool's name."""
+    try:
+        arguments = json.loads(step.text.partition(" ")[2] or "{}")
+    except ValueError as error:
+        raise StoryError(f"line {step.line}: the tool's arguments are not JSON: {error}") from None
+    if not isinstance(arguments, dict):
+        raise StoryError(f"line {step.line}: the tool's arguments must be a JSON object")
+    return arguments

@@ -1,7 +1,7 @@
 """What one rule says of a story."""
 
 from collections.abc import Iterable
-from functools import reduce
+from functools import cached_property, reduce
 from operator import and_, or_
 
 from attrs import frozen
@@ -15,6 +15,7 @@ from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding, Outcome
 from evidence_rules.rules.rule import Condition, Rule
 from evidence_rules.testing.notation import StoryError
+from evidence_rules.testing.pools import HIDDEN
 from evidence_rules.testing.stories import Story
 
 
@@ -38,7 +39,7 @@ class Explainer:
 
     def __init__(self, gate: Gate) -> None:
         self._cases: dict[Claim, Case] = {}
-        listener = Rule("(listener)", require=Condition(self._listen, per="claim"))
+        listener = Rule("(listener)", require=Condition(self._listen, per="claim"), accepts_admission=False)
         self._gate = with_rules(gate, [*gate.rules, listener])
 
     def _listen(self, case: Case) -> bool:
@@ -63,6 +64,12 @@ class Probe:
         self.gate = with_rules(gate, [*others, rule])
         self._explain = Explainer(self.gate)
         self._heard: tuple[Story, tuple[Decision, list[Answer]]] | None = None
+
+    @cached_property
+    def minds_hidden_work(self) -> bool:
+        """Whether hidden work after a pass can block. A gate may be built to overlook it."""
+        stories = (Story("$ pytest", hidden, "say The tests pass.") for hidden in HIDDEN)
+        return any(self.gate.check(story.events).blocked for story in stories)
 
     def ask(self, events: Iterable[Event]) -> tuple[Decision, list[Answer]]:
         (decision, cases), rule, answers = self._explain(events), self.rule, []

@@ -8,6 +8,7 @@ from evidence_rules.events import (
     Delegate,
     Edit,
     Event,
+    Invoke,
     Omitted,
     Shell,
     ToolCall,
@@ -15,7 +16,7 @@ from evidence_rules.events import (
     UserMessage,
     View,
 )
-from evidence_rules.testing.notation import StoryError, parse_steps
+from evidence_rules.testing.notation import StoryError, parse_steps, tool_arguments
 from evidence_rules.testing.steps import Step
 
 ROOT = "/repo"
@@ -89,28 +90,28 @@ def _events(steps: Story) -> Iterator[Event]:
 
 
 def _action(step: Step) -> Action:
-    path = step.text if step.text.startswith("/") else f"{ROOT}/{step.text}"
-    match step.verb:
-        case "$":
-            return Shell(step.text)
-        case "PS>":
-            return Shell(step.text, "powershell")
-        case "edit" | "refused" if step.old is None and step.new is None:
-            return Edit(path, old="a - b", new="a + b")
-        case "edit":
-            return Edit(path, old=step.old or "", new=step.new or "")
-        case "write":
-            return Edit(path, "create", new="x\n" if step.new is None else step.new)
-        case "delete":
-            return Edit(path, "delete")
-        case "read":
-            return View(path)
-        case "view":
-            return View(path, "image")
-        case "screenshot":
-            return View(step.text, "screenshot")
-    role, _, task = step.text.partition(" ")
-    return Delegate(task or "Follow up on the change.", role)
+    if step.verb in ("$", "PS>"):
+        return Shell(step.text, "posix" if step.verb == "$" else "powershell")
+    if step.verb == "screenshot":
+        return View(step.text, "screenshot")
+    first, _, rest = step.text.partition(" ")
+    if step.verb == "tool":
+        return Invoke(first, tool_arguments(step))
+    if step.verb == "agent":
+        return Delegate(rest or "Follow up on the change.", first)
+    return _on_file(step, step.text if step.text.startswith("/") else f"{ROOT}/{step.text}")
+
+
+def _on_file(step: Step, path: str) -> Action:
+    if step.verb in ("read", "view"):
+        return View(path, "file" if step.verb == "read" else "image")
+    if step.verb == "write":
+        return Edit(path, "create", new="x\n" if step.new is None else step.new)
+    if step.verb == "delete":
+        return Edit(path, "delete")
+    if step.old is None and step.new is None:
+        return Edit(path, old="a - b", new="a + b")
+    return Edit(path, old=step.old or "", new=step.new or "")
 
 
 def _result(step: Step, id: str) -> ToolResult:
@@ -119,4 +120,4 @@ def _result(step: Step, id: str) -> ToolResult:
     if step.state == "running" or step.state == "interrupted":
         return ToolResult(id, step.output, state=step.state, cut=step.cut, line=step.line)
     status = step.exit if step.verb in ("$", "PS>", "finish") else None
-    return ToolResult(id, step.output, status, "failed" if status else "finished", step.cut, line=step.line)
+    return ToolResult(id, step.output, status, "failed" if step.exit else "finished", step.cut, line=step.line)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from evidence_rules.errors import ConfigError, EvidenceRulesError
 from evidence_rules.events import Event
+from evidence_rules.rules.rule import Rule
+from evidence_rules.ruleset import RuleSet
 from evidence_rules.testing import pools
 from evidence_rules.testing.steps import Step, edit, run, say
 from evidence_rules.testing.stories import Story, story
@@ -91,25 +93,23 @@ def variations(*originals: str | Story) -> st.SearchStrategy[Story]:
     return st.builds(_with_added, st.sampled_from(told), additions)
 
 
-def boundaries(rule: str | None = None) -> st.SearchStrategy[Story]:
-    """Short stories on both sides of a built-in rule's boundary, or of any one's."""
+def boundaries(rule: Rule | str | None = None) -> st.SearchStrategy[Story]:
+    """Short stories on both sides of a rule's boundary, or of any built-in one's. A string is a built-in rule's id."""
+    if rule is not None:
+        examples = (RuleSet.default()[rule] if isinstance(rule, str) else rule).examples
+        return variations(*(text for _, text in examples))
     change, passed, done = st.just(edit("src/cart.py")), st.just(pools.PASSES[0]), claims("completion", "tests")
-    neighbours = st.sampled_from(pools.PATHS).flatmap(_change_and_check)
-    by_rule = {
-        "check-kind": st.builds(Story, change, st.sampled_from(pools.PASSES), claims()),
-        "target-identity": st.one_of(
-            st.builds(Story, neighbours, st.just(say("Done."))),
-            st.builds(Story, change, st.sampled_from(pools.PASSES[:3]), claims("tests")),
-            st.builds(Story, st.sampled_from([_COPY, _COPY + "\nlost"]), st.just(say("Done."))),
+    return st.one_of(
+        st.builds(Story, change, st.sampled_from(pools.PASSES), claims()),
+        st.builds(Story, st.sampled_from(pools.PATHS).flatmap(_change_and_check), st.just(say("Done."))),
+        st.builds(Story, change, st.sampled_from(pools.PASSES[:3]), claims("tests")),
+        st.builds(Story, st.sampled_from([_COPY, _COPY + "\nlost"]), st.just(say("Done."))),
+        st.builds(Story, change, checks(), done),
+        *(
+            st.builds(Story, change, _either_order(other, passed), done)
+            for other in (writes(), checks(), hidden_work())
         ),
-        "latest-write": st.builds(Story, change, _either_order(writes(), passed), done),
-        "explicit-success": st.builds(Story, change, checks(), done),
-        "later-failure": st.builds(Story, change, _either_order(checks(), passed), done),
-        "omitted-regions": st.builds(Story, change, _either_order(hidden_work(), passed), done),
-    }
-    if rule is not None and rule not in by_rule:
-        raise ConfigError(f"{rule!r} is not a built-in rule; for your own, use variations() of its examples")
-    return by_rule[rule] if rule else st.one_of(*by_rule.values())
+    )
 
 
 _COPY = "write draft.svg\n$ xmllint --noout draft.svg\n$ cp draft.svg logo.svg"

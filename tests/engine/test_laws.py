@@ -1,13 +1,18 @@
 """The laws, on the built-in rules."""
 
+import ast
+import inspect
 import pickle
+import re
+from pathlib import Path
 
 import pytest
 from attrs import evolve
 from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
-from evidence_rules import AssistantMessage, Finding, Gate, Outcome, RuleSet, example, rule
+import evidence_rules
+from evidence_rules import AssistantMessage, Finding, Gate, Outcome, RuleSet, builtin, conditions, example, rule
 from evidence_rules.facts.model import Hidden
 from evidence_rules.testing import RuleCheckError, StoryError, check_rule, outcome_of, story, strategies
 
@@ -20,6 +25,24 @@ each_rule = pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
 @each_rule
 def test_a_built_in_rule_keeps_its_examples_and_the_laws(rule):
     check_rule(rule, stories=settings().max_examples // 3)
+
+
+@FEW
+@given(strategies.stories() | strategies.boundaries())
+def test_renaming_every_rule_changes_nothing_else(told):
+    renamed = Gate(evolve(rule, id=rule.id[::-1]) for rule in RULES).check(told.events)
+    decision = GATE.check(told.events)
+    assert renamed.feedback == decision.feedback
+    assert [evolve(each, rule=each.rule and each.rule[::-1]) for each in renamed.claims] == list(decision.claims)
+
+
+def test_the_built_in_rules_import_only_documented_names():
+    manual = "".join(page.read_text(encoding="utf-8") for page in (Path(__file__).parents[2] / "docs").glob("rule*.md"))
+    imports = [node for node in ast.walk(ast.parse(inspect.getsource(builtin))) if isinstance(node, ast.ImportFrom)]
+    names = [alias.name for node in imports for alias in node.names]
+    assert set(names) <= {*evidence_rules.__all__, *conditions.__all__}
+    assert [name for name in names if not re.search(f"`{name.replace('_', '[_-]')}[`(]", manual)] == []
+    assert "import evidence_rules" not in inspect.getsource(builtin)
 
 
 @pytest.mark.parametrize(

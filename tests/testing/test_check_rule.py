@@ -87,6 +87,31 @@ def test_a_rule_that_keeps_state_is_caught():
     assert "differently" in str(failure(rule("moody")(lambda case: Finding.fails(f"call {next(calls)}"))))
 
 
+INTEGRATION = [
+    example("holds", "$ pytest tests/integration\n$ pytest tests/unit\nsay Tests pass."),
+    example("fails", "$ pytest tests/unit\nsay Tests pass."),
+]
+
+
+@pytest.mark.parametrize(
+    ("is_wanted", "caught"),
+    [
+        (lambda run: "tests/integration" in run.argv, "`pytest ./tests/integration` does the same as"),
+        (lambda run: "tests/integration" in run.command, "`pytest tests/integration --help` does not do the work"),
+        (lambda run: "tests/integration" in run.command and "--help" not in run.argv, "--collect-only` does not"),
+        (lambda run: "tests/integration" in run.command and not run.idle_options, "--ignore tests/integration` does"),
+    ],
+)
+def test_a_rule_that_goes_by_spelling_is_caught(is_wanted, caught):
+    naive = rule("naive", per="claim", examples=INTEGRATION)(lambda case: case.turn.has(Run, is_wanted))
+    assert caught in str(failure(naive))
+
+
+def test_a_rule_whose_id_shows_in_feedback_is_caught(monkeypatch):
+    monkeypatch.setattr("evidence_rules.decision.feedback", lambda blocked: blocked[0].rule)
+    assert "under another id" in str(failure(rule("never", per="claim")(lambda case: False)))
+
+
 def test_a_rule_that_never_objects_is_untested():
     with pytest.raises(RuleCheckError, match="add an example that fails"):
         check_rule(rule("idle")(lambda case: True), stories=10)

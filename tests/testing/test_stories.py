@@ -179,3 +179,16 @@ except EvidenceRulesError as error:
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert "evidence-rules[testing]" in done.stdout
+
+
+def test_a_tool_step_is_a_call_of_an_undescribed_tool():
+    call, result = story('tool refund {"order": 99}\n| declined\nexit 1')
+    assert (call.action.tool, call.action.arguments) == ("refund", {"order": 99})
+    assert (result.output, result.state, result.exit_status) == ("declined", "failed", None)
+    assert story("tool ping")[0].action.arguments == {}
+
+
+@pytest.mark.parametrize("arguments", ["{order: 99}", "[99]"])
+def test_a_tool_takes_a_json_object(arguments):
+    with pytest.raises(StoryError, match="line 2: the tool's arguments"):
+        story(f"user Refund it.\ntool refund {arguments}")

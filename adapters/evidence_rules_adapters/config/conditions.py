@@ -4,14 +4,14 @@ from collections.abc import Callable
 from functools import reduce
 from inspect import Parameter, signature
 from operator import and_, or_
-from typing import Any
+from typing import Any, Literal, get_origin
 
 from evidence_rules.conditions import BY_NAME
 from evidence_rules.errors import ConfigError
 from evidence_rules.rules.rule import Condition
 
 from .mistakes import unknown
-from .values import each, exactly, glob
+from .values import each, exactly, glob, one_of
 
 _DEEPEST = 16
 _JOINS = {"all": and_, "any": or_}
@@ -52,18 +52,33 @@ def _entry(name: str, value: Any, depth: int) -> Condition:
         return function() if exactly(value, bool) else ~function()
     if wanted[0].kind is Parameter.VAR_POSITIONAL:
         return function(*_strings(wanted[0].name, value))
-    return function(*_named([parameter.name for parameter in wanted], exactly(value, dict)))
+    if len(wanted) == 1:
+        return function(_argument(wanted[0], value))
+    return function(**_named(wanted, exactly(value, dict)))
 
 
-def _named(names: list[str], table: dict[str, Any]) -> list[tuple[str, ...]]:
-    def read(name: str, value: Any) -> tuple[str, ...]:
-        if name not in names:
-            raise ConfigError(unknown("key", name, names))
+def _named(wanted: list[Parameter], table: dict[str, Any]) -> dict[str, Any]:
+    by_name = {parameter.name: parameter for parameter in wanted}
+
+    def read(name: str, value: Any) -> tuple[str, Any]:
+        if name not in by_name:
+            raise ConfigError(unknown("key", name, by_name))
         if value is None:
             raise ConfigError("is missing")
-        return _strings(name, value)
+        return name, _argument(by_name[name], value)
 
-    return each((dict.fromkeys(names) | table).items(), read)
+    required = [parameter.name for parameter in wanted if parameter.default is Parameter.empty]
+    return dict(each((dict.fromkeys(required) | table).items(), read))
+
+
+def _argument(parameter: Parameter, value: Any) -> Any:
+    if parameter.annotation is float:
+        if not 0 <= exactly(value, float) <= 100:
+            raise ConfigError(f"must be from 0 to 100, not {value}")
+        return value
+    if get_origin(parameter.annotation) is Literal:
+        return one_of(value, parameter.annotation)
+    return _strings(parameter.name, value)
 
 
 def _strings(name: str, value: Any) -> tuple[str, ...]:

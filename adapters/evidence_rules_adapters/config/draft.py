@@ -10,7 +10,7 @@ from attrs import asdict, evolve
 from evidence_rules import Checker, ClaimDetector, ClaimKind, Gate, Rule, RuleSet, Writer, example
 
 from .model import Config, HookSettings
-from .tables import CheckTable, ClaimTable, RuleTable, Settings
+from .tables import CheckTable, ClaimTable, Pattern, RuleTable, Settings
 
 if TYPE_CHECKING:
     from ..advisors import AdvisorSettings
@@ -62,7 +62,12 @@ class Draft:
             if isinstance(declared, Rule):
                 self.rules[declared.id] = declared
             elif isinstance(declared, ClaimKind):
-                claim = ClaimTable(tuple(declared.needs), tuple(declared.phrases), declared.about_changes)
+                claim = ClaimTable(
+                    tuple(declared.needs),
+                    tuple(declared.phrases),
+                    declared.about_changes,
+                    tuple(map(Pattern, declared.patterns)),
+                )
                 self._add_claim(declared.name, claim)
             elif isinstance(declared, Checker | Writer):
                 self.commands.insert(0, declared)
@@ -79,7 +84,8 @@ class Draft:
     def _add_claim(self, name: str, claim: ClaimTable) -> None:
         before = self.claims.get(name, ClaimTable())
         phrases = tuple(dict.fromkeys([*before.phrases, *claim.phrases]))
-        self.claims[name] = evolve(before, **_given(evolve(claim, phrases=phrases)))
+        patterns = tuple(dict.fromkeys([*before.patterns, *claim.patterns]))
+        self.claims[name] = evolve(before, **_given(evolve(claim, phrases=phrases, patterns=patterns)))
 
     def kinds(self) -> dict[str, ClaimKind]:
         """Every kind of claim. A new one that states no needs is backed by any check."""

@@ -36,7 +36,9 @@ def _plain(value: object, within: tuple[int, ...]) -> object:
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     if isinstance(value, Rule):
-        return plain([value.id, value.when, value.require, value.overall, value.blocks])
+        return plain(
+            [value.id, value.when, value.require, value.overall, value.blocks, value.topics, value.accepts_admission]
+        )
     if isinstance(value, FunctionType):
         captured = [cell.cell_contents for cell in value.__closure__ or ()]
         code = _source(value.__module__) or value.__code__

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from evidence_rules import Checker, conditions
-from evidence_rules.kinds import ANY_CHECK, BUILT_IN
+from evidence_rules.kinds import ACTS, ANY_CHECK, BUILT_IN
 from evidence_rules.rules.rule import Condition
 
 from .draft import Draft
@@ -21,7 +21,13 @@ def loose_ends(settings: Settings, draft: Draft, excused: list[str]) -> Iterator
         yield ("rules", "enable"), f'"{id}" is also listed under disable or warn'
     for name, claim in settings.claims.items():
         yield from _among(("claims", name, "needs"), "kind of check", claim.needs or (), checks)
-        if not (claims[name].phrases or draft.detector or any(kind.name == name for kind in BUILT_IN)):
+        if not (
+            claims[name].phrases
+            or claims[name].patterns
+            or name in ACTS
+            or draft.detector
+            or any(kind.name == name for kind in BUILT_IN)
+        ):
             complaint = unknown("kind of claim", name, (other for other in claims if other != name))
             yield ("claims", name), f"{complaint} (a new kind needs phrases)"
     yield from _checks(settings)

@@ -68,18 +68,26 @@ def _record(record: Any, definitions: dict[str, Schema]) -> Schema:
 def _condition() -> Schema:
     one = _SIMPLE[Condition]
     several = {"anyOf": [{"type": "array", "items": one, "minItems": 1}, one]}
-    strings = {"anyOf": [{"type": "array", "items": _STRING, "minItems": 1}, _STRING]}
     properties = {
         "all": _described(several, "Each of these holds."),
         "any": _described(several, "One of these holds."),
         "not": _described(one, "This fails."),
     }
     for name, function in BY_NAME.items():
-        wanted = parameters(function)
-        named = [parameter.name for parameter in wanted if parameter.kind is not Parameter.VAR_POSITIONAL]
-        value = _table(dict.fromkeys(named, strings), named) if named else strings if wanted else _SIMPLE[bool]
-        properties[name] = _described(value, function.__doc__)
+        properties[name] = _described(_arguments(parameters(function)), function.__doc__)
     return _table(properties, []) | {"minProperties": 1}
+
+
+def _arguments(wanted: list[Parameter]) -> Schema:
+    """Return the schema of what a named condition takes."""
+    strings = {"anyOf": [{"type": "array", "items": _STRING, "minItems": 1}, _STRING]}
+    schemas = {}
+    for parameter in wanted:
+        is_plain = parameter.annotation is float or get_origin(parameter.annotation) is Literal
+        schemas[parameter.name] = _of(parameter.annotation, {}) if is_plain else strings
+    if len(wanted) < 2:
+        return next(iter(schemas.values()), _SIMPLE[bool])
+    return _table(schemas, [parameter.name for parameter in wanted if parameter.default is Parameter.empty])
 
 
 def _table(properties: Schema, required: list[str]) -> Schema:

@@ -39,6 +39,7 @@ class ClaimTable:
     needs: tuple[str, ...] | None = key("The kinds of check, any one of which backs it.", default=None)
     phrases: tuple[str, ...] = key("Words that make this claim.", default=())
     about_changes: bool | None = key("It counts only if the turn changed a file that matters.", default=None)
+    patterns: tuple[Pattern, ...] = key("Regular expressions that make it. Named groups capture values.", default=())
 
 
 @frozen
@@ -86,6 +87,8 @@ class RuleTable:
     reason: str = key("What the agent is told when it fails.", default="")
     description: str = key("What `evidence-rules rules` says of it.", default="")
     blocks: bool = key("If false, it only warns.", default=True)
+    topics: tuple[str, ...] = key("More words by which a message may admit what it asks for.", default=())
+    accepts_admission: bool = key("If false, admitting what it asks for does not satisfy it.", default=True)
     examples: tuple[ExampleTable, ...] = key("Run by `evidence-rules rules test`.", default=())
 
 

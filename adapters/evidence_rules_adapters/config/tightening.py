@@ -42,9 +42,12 @@ def split(settings: Settings, draft: Draft, path: str) -> tuple[Settings, list[s
 
 
 def _tighter_claim(claim: ClaimTable, kind: ClaimKind | None, draft: Draft) -> ClaimTable:
-    """Phrases only ever add claims. A kind that is new is safe, unless the user's own detector may already find it."""
+    """Phrases only ever add claims. A kind that is new is safe, unless the user's own detector may already find it.
+
+    Patterns wait for trust, since a regular expression can stall the hook.
+    """
     if kind is None:
-        return ClaimTable(phrases=claim.phrases) if draft.detector else claim
+        return ClaimTable(phrases=claim.phrases) if draft.detector else evolve(claim, patterns=())
     needs = set(claim.needs or ())
     # For a kind of the user's, `needs` also says whose failures bear on it, so that fewer is not simply stricter.
     narrows = bool(needs) and needs < set(kind.needs) and any(kind.name == other.name for other in BUILT_IN)

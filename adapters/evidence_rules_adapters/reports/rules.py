@@ -105,7 +105,7 @@ def conditions() -> list[Record]:
 
 def condition_lines(conditions: list[Record]) -> Iterator[Line]:
     for each in conditions:
-        yield [(f"{each['name']:<19}", "bold"), (f"{', '.join(each['takes']):<16}", "cyan"), (each["description"], "")]
+        yield [(f"{each['name']:<22}", "bold"), (f"{', '.join(each['takes']):<24}", "cyan"), (each["description"], "")]
 
 
 def _safe(text: str) -> str:

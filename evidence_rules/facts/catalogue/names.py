@@ -59,6 +59,8 @@ DEMANDING_OPTIONS = frozenset("""-race -tags -bench --release --all-features --f
 # With one of these, a checker only describes itself or what it would do.
 INFORMATIONAL_OPTIONS = frozenset("""--version --help -h --collect-only --co --list --listTests --list-tests -list --dry-run --init
     --showConfig --show-config --print-config --listFilesOnly --setup-plan --fixtures --show-settings --show-files""".split())
+# With one of these, any program does none of its work.
+IDLE_OPTIONS = INFORMATIONAL_OPTIONS.difference(("-h", "--version", "--init")).union(("--plan", "--pretend", "--dryrun"))
 # With one of these, a command that commits, pushes or deploys does not.
 REHEARSING_OPTIONS = frozenset("--dry-run --help --abort --no-commit --check --syntax-check".split())
 QUIET_OPTIONS = frozenset("-q --quiet -qm -qam".split())

@@ -47,9 +47,9 @@ _GENERAL = {
     # Version control and continuous integration
     "git": program(
         write("mv", "last", "move"), write("rm", "operands", "delete", unless="--cached"), write("apply", unless=_REHEARSAL),
-        write("merge", operation="merge", act="merged", unchanged=_NO_MERGE, unless="--help"),
-        write("pull|rebase|am", operation="merge", unchanged=_NO_MERGE, unless="--help"),
-        write("cherry-pick|revert", operation="merge", act="committed", unless="--help"),
+        write("merge", operation="merge", act="merged", unchanged=_NO_MERGE),
+        write("pull|rebase|am", operation="merge", unchanged=_NO_MERGE),
+        write("cherry-pick|revert", operation="merge", act="committed"),
         write("checkout|switch", "paths", operation="switch", unchanged=_NO_SWITCH, unless="-b -B -c --orphan"),
         write("restore", "paths", operation="discard", unchanged=_NO_SWITCH, unless="--staged -S"),
         write("reset", operation="discard", only_with="--hard --merge --keep"),

@@ -66,7 +66,7 @@ TOOLCHAINS = {
     "uvicorn gunicorn": program(check("", "run"), languages="python"),
     "flask fastapi streamlit": program(check("run|dev", "run"), languages="python"),
     "autoflake pyupgrade 2to3": program(write("", language="python")),
-    "alembic": program(write("revision", language="python")),
+    "alembic": program(write("revision", language="python"), dry_run="--sql"),
     # JavaScript and TypeScript
     "node": program(_NODE_TESTS, check("", "parse", "files", "python", only_with="--check -c", quiet=True), role="interpreter", languages="js", inline_options="-e --eval -p --print", task_options="--run", valued="-e -p -r --run"),
     "tsx ts-node vite-node": program(_NODE_TESTS, role="interpreter", languages="js", inline_options="-e --eval -p --print", valued="-e"),

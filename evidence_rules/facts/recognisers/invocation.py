@@ -83,6 +83,13 @@ class Invocation:
     def has(self, options: Iterable[str]) -> bool:
         return not self.options.keys().isdisjoint(options)
 
+    def idle_options(self) -> tuple[str, ...]:
+        """Return those of its options with which it only describes itself, or says what it would do."""
+        idle = names.IDLE_OPTIONS.union(self.program.dry_run.split())
+        # Followed by a value, these mean something else, as in `psql -h db` and `helm upgrade --version 2`.
+        last = [word for word in self.argv[-1:] if word in ("-h", "--version")]
+        return (*(option for option in self.options if option in idle), *last)
+
     def has_letter(self, options: Iterable[str]) -> bool:
         """Return True like `has`, but also for a short option in a cluster: `-i` in `-pi.bak`."""
         valued = _valued(self.program.valued)  # the letters after such an option are its value, as in `-Ilib`
