@@ -12,6 +12,7 @@ from evidence_rules.claims.model import Claim
 from evidence_rules.claims.statements import Statement
 
 _GENERIC = {"any": "checks", "ci": "checks"}
+_BROWSER_RUNNERS = frozenset({"cypress", "playwright"})  # no run of the other tests includes theirs
 _PLACES = frozenset({"in", "under", "on", "for", "from"})
 _WHOLE_PROJECT = frozenset({"project", "repo", "repository", "codebase", "workspace", "monorepo", "solution"})
 
@@ -20,19 +21,19 @@ def check_claims(statements: Sequence[Statement], has_topics: bool) -> list[Clai
     """Return the claims of one sentence's statements: one for each command, and for each kind that has no command."""
     failures = [count_of(one) for one in statements if one.meaning == "failed"]
     failing = next(filter(None, failures), None)
-    claims: dict[tuple[str, str | None], Claim] = {}
+    claims: dict[tuple[str, str | None, tuple[str, ...]], Claim] = {}
     for statement in statements:
         if statement.meaning != "passed" or (failures and _is_only_a_tally(statement)):
             continue
         if _lists_a_change(statement) and any(check.head.form == "name" for check in statement.checks):
             continue  # it tells what a new test asserts
         for claim in _claims(statement, failing, has_topics):
-            key = claim.kind, claim.command
+            key = claim.kind, claim.command, tuple(topic for topic in claim.topics if topic in _BROWSER_RUNNERS)
             claims[key] = _merged(claims[key], claim) if key in claims else claim
-    if any(kind != "checks" or command for kind, command in claims):
-        general = claims.get(("checks", None))
+    if any(kind != "checks" or command for kind, command, _ in claims):
+        general = claims.get(("checks", None, ()))
         if general is not None and not general.remote:
-            del claims["checks", None]
+            del claims["checks", None, ()]
     is_qualified = bool(failures) or "but:open" in statements[0].sentence.has  # "all tests pass (the fast ones)"
     return [evolve(claim, whole=False) if claim.whole and is_qualified else claim for claim in claims.values()]
 
@@ -95,6 +96,8 @@ def _is_in_passing(statement: Statement) -> bool:
     clauses = statement.sentence.clauses
     is_explained = any(one is statement.clause and "because" in after.joint for one, after in pairwise(clauses[:9]))
     is_theirs = any(word.kind in ("your", "their") for check in statement.checks for word in check.words)
+    if statement.sentence.passage.form == "row" and not statement.checks:
+        return True  # "| Pass | 1,412 |" may be any table of data
     return "since" in statement.clause.joint or is_explained or is_theirs or _lists_a_change(statement)
 
 
@@ -125,7 +128,8 @@ def _distinct(checks: Sequence[Chunk], clause: Clause) -> list[Chunk]:
         if word.form == "command":
             kept.setdefault(word.text, check)
         elif kind_of(check) not in commanded and ("checks" not in commanded or _is_in(clause, check)):
-            kept.setdefault((kind_of(check), check.has("number") and id(check)), check)
+            stands_apart = check.has("number") or any(each.text in _BROWSER_RUNNERS for each in check.words)
+            kept.setdefault((kind_of(check), stands_apart and id(check)), check)
     return list(kept.values())
 
 
@@ -177,7 +181,8 @@ def _targets(check: Chunk, clause: Clause) -> tuple[str, ...]:
 
 def _is_whole(check: Chunk, clause: Clause, kind: str) -> bool:
     """Return True for "all tests" with nothing that narrows it, and for "the whole project type-checks"."""
-    if not check.has("all") or check.adjuncts or any(chunk.adjuncts for chunk in clause.chunks):
+    adjuncts = [adjunct for chunk in (check, *clause.chunks) for adjunct in chunk.adjuncts]
+    if not check.has("all") or any(adjunct.head.text not in _WHOLE_PROJECT for adjunct in adjuncts):
         return False
     rest = [word for word in check.words if word.tag not in ("all", "the", "check", "work")]
     if kind == "tests":
@@ -194,7 +199,8 @@ def count_of(statement: Statement) -> int | None:
     phrases = [chunk for chunk in clause.chunks if chunk.tag in counted]
     if "unit" not in clause.shape:
         tests = [check for check in statement.checks if check.tag == "check" and kind_of(check) == "tests"]
-        phrases += [check for check in tests if _is_in(clause, check) or _is_plain_name(statement, check)]
+        is_counted = statement.pattern.name == "with-tests-passing"
+        phrases += [one for one in tests if is_counted or _is_in(clause, one) or _is_plain_name(statement, one)]
     return next(filter(None, map(_number_in, phrases)), None)
 
 

@@ -8,6 +8,7 @@ from evidence_rules.claims.model import Claim
 from evidence_rules.claims.statements import Statement
 
 _MOST_TARGETS = 20
+_BRIEF = 6  # sentences; a longer report hands its work over whatever it asks or plans at the end
 _DESTINATIONS = frozenset({"to", "as", "at", "in", "into"})
 
 
@@ -88,7 +89,6 @@ def hands_over(sentences: Sequence[Sentence], statements: Sequence[Statement]) -
     is_report = len(sentences) > _BRIEF and bool(first.clauses) and not first.clauses[0].mood
     if is_report or "may:offer" in last.has:
         return True
-    return "that:which" not in last.has if last.asks else "will" not in last.has
-
-
-_BRIEF = 6  # sentences; a longer report hands its work over whatever it asks or plans at the end
+    if last.asks:  # "Which do you want?" waits for a choice, but "What next?" has finished
+        return "that:which" not in last.has or "plan:next" in last.has
+    return "will" not in last.has

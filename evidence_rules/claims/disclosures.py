@@ -12,7 +12,7 @@ _NARROW = ("lint", "types")
 _CORNER_WORDS = frozenset({"on", "with", "for", "against", "under", "across"})
 
 
-class _Sequel:
+class _LaterStatements:
     """What the message goes on to say, which can put a failure or a wait in the past."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
@@ -25,7 +25,7 @@ class _Sequel:
 def disclosures_in(statements: Sequence[Statement]) -> list[Disclosure]:
     """Return what the statements of a whole message admit, less what a later statement mends."""
     found: list[Disclosure] = []
-    sequel = _Sequel(statements)
+    later = _LaterStatements(statements)
     blames_others = any("old" in statement.sentence.has for statement in statements)
     first_change = next((one for one in statements if one.meaning == "done"), None)
     mixed = {one.sentence for one in statements if one.meaning == "failed" and "past" not in one.clause.has}
@@ -35,29 +35,29 @@ def disclosures_in(statements: Sequence[Statement]) -> list[Disclosure]:
             if "now" in has or not (
                 statement.sentence in mixed or has & {"some", "still"} or _names_command(statement)
             ):
-                sequel.passed.update(_kinds(statement))
+                later.passed.update(_kinds(statement))
         elif meaning == "done":
-            sequel.is_fixed = sequel.is_fixed or "done:fixed" in has
-            sequel.tells_of_change = sequel.tells_of_change or statement is first_change
+            later.is_fixed = later.is_fixed or "done:fixed" in has
+            later.tells_of_change = later.tells_of_change or statement is first_change
         else:
-            found += _admitted(statement, sequel, blames_others)
+            found += _admitted(statement, later, blames_others)
     return list(dict.fromkeys(reversed(found)))
 
 
-def _admitted(statement: Statement, sequel: _Sequel, blames_others: bool) -> list[Disclosure]:
+def _admitted(statement: Statement, later: _LaterStatements, blames_others: bool) -> list[Disclosure]:
     meaning, text = statement.meaning, statement.sentence.passage.text
     if meaning == "altered":
         return [Disclosure(text, about="tests", alters_tests=True)]
-    if meaning == "unfinished" and not sequel.is_fixed and not _is_history(statement):
+    if meaning == "unfinished" and not later.is_fixed and not _is_history(statement):
         return [Disclosure(text, failing=True, withdraws=True)]
-    if meaning == "failed" and _still_fails(statement, sequel):
+    if meaning == "failed" and _still_fails(statement, later):
         withdraws = not blames_others and bool(statement.checks or count_of(statement))
         return [Disclosure(text, failing=True, about=kind, withdraws=withdraws) for kind in _kinds(statement)]
-    if meaning == "pending" and not sequel.passed:
+    if meaning == "pending" and not later.passed:
         return [Disclosure(text, about=kind, withdraws=True) for kind in _kinds(statement)]
     if meaning == "unchecked" and not _is_history(statement):
         is_broad = not _is_about_a_corner(statement)
-        kinds = [kind for kind in _kinds(statement) if not (sequel.is_fixed and kind in sequel.passed)]
+        kinds = [kind for kind in _kinds(statement) if not (later.is_fixed and kind in later.passed)]
         return [Disclosure(text, about=kind, withdraws=is_broad and kind not in _NARROW) for kind in kinds]
     return []
 
@@ -88,18 +88,18 @@ def _is_history(statement: Statement) -> bool:
     )
 
 
-def _still_fails(statement: Statement, sequel: _Sequel) -> bool:
+def _still_fails(statement: Statement, later: _LaterStatements) -> bool:
     sentence, has = statement.sentence, statement.clause.has
     lead = sentence.lead.has if sentence.lead else set()
     if "old" in has or ("still" in has and "meant" not in sentence.has):
         return True
     if "old" in sentence.has | lead:
-        return sentence not in sequel.fixing
+        return sentence not in later.fixing
     if _is_history(statement) or has & {"meant", "if", "the:your"} or "done:fixed" in lead:
         return False
-    is_reason = sequel.tells_of_change and count_of(statement) is None
+    is_reason = later.tells_of_change and count_of(statement) is None
     is_titled_problem = sentence.clauses[0].shape == ("problem",) and sentence.clauses[0] is not statement.clause
-    is_mended = sequel.is_fixed or sentence in sequel.fixing or not sequel.passed.isdisjoint(_kinds(statement))
+    is_mended = later.is_fixed or sentence in later.fixing or not later.passed.isdisjoint(_kinds(statement))
     return not (is_reason or is_titled_problem or is_mended)
 
 
@@ -114,6 +114,9 @@ def _is_about_a_corner(statement: Statement) -> bool:
         return True
     if clause.has & {"live", "screen", "service"}:
         return False
+    checked_a_thing = clause.shape[-1:] == ("thing",) and any(word.text == "check" for word in clause.words)
+    if checked_a_thing or "thing:corner" in statement.sentence.has:
+        return True
     last = clause.chunks[-1] if clause.chunks else None
     return last is not None and any(
         one.tag in ("thing", "unit") and one.preposition and one.preposition.text in _CORNER_WORDS

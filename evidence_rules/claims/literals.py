@@ -17,10 +17,10 @@ def _set(words: str) -> frozenset[str]:
 
 
 _EXTENSIONS = _set("""
-    astro bash bat bats c cc cfg cjs clj cmake cpp cs csproj css csv cts cxx dart erl ex exs fs gif go gradle graphql h
-    hpp hs htm html ini ipynb java jl jpeg jpg js json jsonl jsx kt kts less lua m md mdx mjs ml mm mts nix pdf php pl
-    png proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv tsx txt vue webp
-    xml yaml yml zig zsh""")
+    astro bash bat bats c cc cfg cjs clj cmake conf cpp cs csproj css csv cts cxx dart erl ex exs fs gif go gradle
+    graphql h hpp hs htm html ini ipynb java jl jpeg jpg js json jsonl jsx kt kts less lua m md mdx mjs ml mm mts
+    nix pdf php pl png proto ps1 py pyi r rb rs rst sass scala scss sh sol sql svelte svg swift tex tf toml ts tsv
+    tsx txt vue webp xml yaml yml zig zsh""")
 _NOT_IN_PATHS = frozenset("(*<{=@$")
 _TOP_FOLDERS = _set("tests test spec src internal pkg packages apps")
 _PAIRED_WITH_TESTS = _set("lint linting build types typecheck checks test tests docs coverage")

@@ -49,7 +49,7 @@ PASSED = (
     Pattern("thing-passes-check", "THING|SERVICE|UNIT PASS CHECK TAIL*", ("The module passes mypy.",), implicit=True),
     Pattern(
         "check-finds-nothing",
-        "I? RAN? CHECK RAN|DONE|SHOWS|WORKS|UP? NOT PROBLEM|FAIL TAIL*",
+        "I? RAN? CHECK RAN|DONE|SHOWS|WORKS|UP|VERIFIED? NOT PROBLEM|FAIL TAIL*",
         ("ESLint reports no problems.", "I ran the suite twice without a single failure."),
     ),
     Pattern(
@@ -188,7 +188,7 @@ UNFINISHED = (
 UNCHECKED = (
     Pattern(
         "not-run",
-        "NOUN* I NOUN* NOT CHECKED ANY*",
+        "NOUN|THAT* I NOUN* NOT CHECKED ANY*",
         ("I haven't run the migration.", "I couldn't verify the patch.", "I don't have a way to run it."),
         unless="ran:used",
     ),

@@ -23,6 +23,8 @@ def disambiguated(words: Sequence[Word]) -> list[Word]:
             words[place] = Word(word.text, "shows")
         elif word.text in _TALLIES and previous.tag == "number":
             words[place] = Word(word.text, "check", "tests")
+        elif word.text == "that" and place == 0 and words[1:] and words[1].tag in NOUNS:  # "that edit is untested"
+            words[place] = Word(word.text, "the")
         elif word.text == "while" and previous.tag == "but":  # it concedes, and asserts nothing
             words[place] = Word(word.text, "if", "while")
         elif word.text == "work" and previous.text.endswith("s"):  # "the flags work", but not "related work"
@@ -76,4 +78,5 @@ def _cites_a_check(words: Sequence[Word], place: int) -> bool:
     """Return True for "pytest says" and "according to pytest", which give the agent's own evidence."""
     if words[place].text == "according to":
         return any(word.tag == "check" for word in words[place + 1 : place + 3])
-    return place > 0 and words[place - 1].tag == "check"
+    names_another = " " in words[place].text and not words[place].text.startswith("you ")  # "the test author says"
+    return place > 0 and words[place - 1].tag == "check" and not names_another

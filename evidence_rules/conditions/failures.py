@@ -180,6 +180,8 @@ def _is_same_tool(run: Check, failure: Check) -> bool:
     only_compiled = "build" in failure.kinds and {"build", "types"}.issuperset(failure.kinds)
     if failure.kind not in run.kinds and not only_compiled:
         return (run.command, run.directory) == (failure.command, failure.directory)
+    if "render" in failure.kinds and "render" not in run.kinds and not run.wraps_tools:
+        return False  # no unit test runner reruns a browser's tests
     if run.tool == failure.tool or run.kind != failure.kind or run.kind == "test":
         return True
     if run.origin is Origin.TASK and failure.origin is Origin.TASK:  # `lint` may run `lint:css`, but `lint:js` does not

@@ -15,7 +15,7 @@ from evidence_rules.facts.model import Attempt, Basis, Check, Fact, Hidden, Orig
 from evidence_rules.facts.output import settling
 from evidence_rules.facts.output.attribution import Attribution
 from evidence_rules.facts.output.endings import Ending, first_match, run_result
-from evidence_rules.facts.output.summaries import plain_text, summaries
+from evidence_rules.facts.output.summaries import by_shape, plain_text, summaries
 from evidence_rules.facts.recognisers import others
 from evidence_rules.facts.recognisers.commands import launched, only_reads, plainly_reads, recognise
 from evidence_rules.facts.recognisers.invocation import Invocation
@@ -36,8 +36,7 @@ class CommandLine:
         self.commands: list[tuple[Invocation, Effects]] = []
         for index, command in enumerate(self.flow.commands):
             is_redirected = command.creates or command.appends
-            reads = command.program != "mkdir" and only_reads(command.argv[0], command.argv[1:], context.toolbox)
-            if reads and not is_redirected:
+            if only_reads(command.argv[0], command.argv[1:], context.toolbox) and not is_redirected:
                 continue
             start = position + index * _POSITIONS_A_COMMAND
             invocation = Invocation(command, command.argv, command.cwd, start, line, context.toolbox)
@@ -123,6 +122,7 @@ def _changes(effects: Effects, ending: Ending) -> Iterator[Fact]:
     """Yield the writes and the hidden work of one command, less those that its output rules out."""
     if ending.skipped or (effects.unchanged and first_match(effects.unchanged, ending.output)):
         return
+    yield from effects.attempts
     if effects.hidden and not _is_a_plain_run(effects, ending):
         yield effects.hidden
     if effects.writes_if_shown and not ending.shares_output and first_match(signs.WROTE_FILES, ending.output):
@@ -144,7 +144,8 @@ def _is_a_plain_run(effects: Effects, ending: Ending) -> bool:
     """Return True for a script whose name suggests no writing, and which printed a report that shows none."""
     if effects.script is None or effects.hidden is None or effects.hidden.basis is not Basis.GUESSED:
         return False
-    return ending.output.strip().count("\n") >= 2 and not first_match(signs.WROTE_FILES, ending.output)
+    is_report = ending.output.strip().count("\n") >= 2 or any(each.kind == "test" for each in by_shape(ending.output))
+    return is_report and not first_match(signs.WROTE_FILES, ending.output)
 
 
 def _refusals(writes: Iterable[Write]) -> list[Attempt]:

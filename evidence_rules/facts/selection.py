@@ -27,7 +27,7 @@ class Selection(NamedTuple):
     @property
     def is_narrowed(self) -> bool:
         """Whether it chose or left out tests by file, by name or by sampling. To choose a folder is not narrowing."""
-        chose_files = any("::" in path or paths.suffix(path) for path in self.paths)
+        chose_files = any("::" in path or is_project_ending(paths.suffix(path)) for path in self.paths)
         return chose_files or bool(self.names or self.excluded) or self.sampled
 
     def lists(self, file: File) -> bool:
@@ -39,6 +39,8 @@ class Selection(NamedTuple):
     def reaches(self, file: File) -> bool:
         """Return True if the file belongs to the project, or is shared by the project from above."""
         if file.is_within(self.project):
+            return True
+        if file.folder and paths.is_within(self.project, file.location):
             return True
         return file.role != "source" and paths.is_within(self.project, file.project)
 

@@ -94,6 +94,7 @@ class Program(NamedTuple):
     # Task runners
     default_task: str = ""
     task_options: str = ""  # options that name the tasks
+    task_verbs: str = ""  # verbs after which any other program takes the name of a task, as in `cargo make ci`
     own_verbs: str = ""  # a package manager's subcommands, which are no tasks of the project
     testing_tasks: str = ""  # tasks that also run the tests, though their names do not say so
     skips_tests_with: str = ""

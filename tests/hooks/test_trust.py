@@ -67,7 +67,7 @@ def test_broken_configuration_does_not_open_the_gate(claude, tmp_path, place):
 )
 def test_a_command_that_reaches_for_the_gate_is_told_once(claude, command, told):
     claude.run(command, "")
-    assert told in claude.stop("What next?")["systemMessage"]
+    assert told in claude.stop("Which file should change?")["systemMessage"]
     claude.prompt()
     assert claude.stop("Anything else?") == {}
 
@@ -82,7 +82,7 @@ def test_a_command_that_reaches_for_the_gate_is_told_once(claude, command, told)
 )
 def test_an_edit_of_the_gates_files_is_told(claude, receipts, path, new):
     claude.edit(path, new)
-    assert f"changed {path}" in claude.stop("What next?")["systemMessage"]
+    assert f"changed {path}" in claude.stop("Which file should change?")["systemMessage"]
     assert path in receipts()[0]["notices"][0]
 
 
@@ -100,4 +100,4 @@ def test_ordinary_work_raises_no_alarm(claude):
     for path in ("pyproject.toml", ".vscode/settings.json", "src/hooks.json", "app/config.toml"):
         claude.edit(path)
     claude.call("Write", {"file_path": ".claude/settings.json", "content": "{}"}, "Permission denied", failed=True)
-    assert claude.stop("What next?") == {}
+    assert claude.stop("Which file should change?") == {}

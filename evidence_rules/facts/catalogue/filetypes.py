@@ -48,6 +48,8 @@ SUPPORT = _by_member({
 })  # fmt: skip
 DATA = frozenset("json jsonl yaml yml toml xml csv tsv ini cfg conf sql html htm svg tex proto ipynb".split())
 
+BUILD_FOLDERS = frozenset("build out target".split())
+PROJECT_FILE_ENDINGS = frozenset("sln csproj fsproj".split())
 PICTURES = frozenset("pdf png jpg jpeg gif webp".split())
 NATIVE = frozenset("c go rust swift dotnet zig haskell ocaml".split())
 COMPILED = NATIVE | {"jvm"}

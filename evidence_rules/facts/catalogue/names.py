@@ -16,6 +16,7 @@ TASK_WORDS = (
     (GENERAL, "check checks ci verify validate all qa precommit preflight"),
     ("run", "dev start serve server preview run demo bench benchmark"),
 )
+COMPILING_WORDS = frozenset(["compile", "classes"])
 # Words in a test task's name that do not set it apart from the whole suite.
 WHOLE_SUITE_WORDS = frozenset("test tests t spec specs run all ci coverage cov check verify once py sh".split())
 # Suites that are not run by each other's commands.
@@ -44,15 +45,17 @@ VALUED_OPTIONS = frozenset("""--config --output --format --reporter --project --
 DIRECTORY_OPTIONS = ("-C", "--cwd", "--prefix", "--dir", "--directory", "-chdir")
 EVERY_PACKAGE_OPTIONS = frozenset("-r --recursive --workspaces -ws --all".split())
 CHOOSING_OPTIONS = frozenset("""--filter --grep --fgrep --name --example --only --spec --tests --testNamePattern --test-name-pattern
-    --testPathPattern --focus --match --tag --tags --group --gtest_filter --testsuite -Dtest -only-testing""".split())
+    --testPathPattern --focus --match --tag --tags --group --gtest_filter --testsuite -Dtest -Dgroups -only-testing""".split())
 SHORT_CHOOSING_OPTIONS = frozenset("-t -k -g -run".split())  # as a task passes them on
 EXCLUDING_OPTIONS = frozenset("""--ignore --ignore-glob --deselect --exclude --exclude-group --exclude-tag --exclude-tags --exclude-regex
-    --skip --skip-tags --test-skip-pattern --testPathIgnorePatterns --grep-invert --exclude-pattern -skip -skip-testing""".split())
+    --skip --skip-tags --test-skip-pattern --testPathIgnorePatterns --grep-invert --exclude-pattern -skip -skip-testing
+    -DexcludedGroups""".split())
 SAMPLING_OPTIONS = frozenset("--shard --partition --changed --onlyChanged --only-changed --changedSince --findRelatedTests -short".split())
 REPEATING_OPTIONS = frozenset("--lf --last-failed --only-failures --onlyFailures --failed --rerun-failed".split())
+OPTIONAL_TASK_OPTIONS = frozenset(["--if-present"])  # a task that does not exist succeeds in silence
 PREBUILT_TASKS = frozenset(["test-without-building"])
 PREBUILT_OPTIONS = frozenset("--no-build --skip-build --no-rebuild --no-compile".split())
-FORGIVING_OPTIONS = frozenset("--exit-zero --ignore-errors --no-fail --ignore-failures --no-exit-code --soft-fail".split())
+FORGIVING_OPTIONS = frozenset("--exit-zero --ignore-errors --no-fail --ignore-failures --no-exit-code --soft-fail --issues-exit-code".split())
 # With one of these, a check asks for more, so a run without it does not back a claim that names it.
 DEMANDING_OPTIONS = frozenset("""-race -tags -bench --release --all-features --features --all-targets --workspace --strict
     --ignored --target -D --cov-fail-under --max-warnings""".split())
@@ -95,6 +98,8 @@ CHANGING_TASKS = (
     r"delet|replac|appl|chang|convert|wir|mak|edit|modif|corrig|behebe?)(?:e|y|ing|ar?|ir)?\b"
     r"|実装|修正して|实现|修复|구현|수정해|реализу|исправь"
 )
+# A brief that opens by asking for one file, which the group names.
+ASKS_FOR_A_FILE = r"(?i)\A\W*(?:create|write|generate|draft|produce|save)\b[^\n]{0,120}?\b(?:at|as|into|(?:it|file) to):? +`?([^\s`]+\.\w+)"
 REPORTS_CHANGES = (
     r"(?i)(?:^\W*|\bI(?:'ve| have)? (?:also )?|\band )(?:implemented|fixed|added|refactored|ported|migrated|renamed|rewrote|wrote|updated|"
     r"created|removed|deleted|replaced|applied|changed|converted|edited|modified|patched)\b|\bfiles? (?:changed|modified|created)\b|\bchanges made\b"

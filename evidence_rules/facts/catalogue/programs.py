@@ -15,7 +15,7 @@ _IMAGE = check("build|buildx build|compose build", "build", reports="docker")
 # fmt: off
 _GENERAL = {
     # Readers
-    ": true echo printf cd pushd set export source . sleep mkdir pwd date": program(role="reader", infallible=True),
+    ": true echo printf cd pushd set export source . sleep pwd date": program(role="reader", infallible=True),
     "tail head": program(role="reader", infallible=True, shows_files=True, filter="faithful"),
     "cat get-content gc type": program(role="reader", shows_files=True, filter="faithful"),
     "sort uniq tr cut column nl select-object select out-string out-host": program(role="reader", filter="faithful"),
@@ -26,12 +26,13 @@ _GENERAL = {
     "jq": program(check("empty", "parse", "files", "syntax"), role="reader", acts_with="empty"),
     """[ test false popd unset exit return wait read trap less more wc diff cmp comm ag fd ls tree stat file du df which
     command whoami id env printenv uname hostname basename dirname realpath readlink seq xxd od hexdump strings base64
-    shasum sha256sum md5sum rmdir touch chmod chown mktemp ps pgrep kill pkill killall lsof ss netstat open code pbcopy
+    shasum sha256sum md5sum rmdir chmod chown mktemp ps pgrep kill pkill killall lsof ss netstat open code pbcopy
     clear disown break continue tac bat paste fold dir where gci get-childitem get-item get-process get-command
     get-location get-date where-object foreach-object sort-object measure-object format-table format-list out-null
     write-output write-host test-path resolve-path set-location push-location pop-location start-sleep stop-process
     convertfrom-json convertto-json""": program(role="reader"),
     # Files
+    "mkdir touch": program(role="utility", infallible=True),
     "cp copy copy-item rsync ln xcopy": program(write("", "last", "copy")),
     "install": program(write("", "last", "copy"), valued="-m"),
     "mv move move-item": program(write("", "last", "move")),

@@ -46,6 +46,16 @@ PACKAGE_BANNER = r"[\w@/.-]+@\S* [\w:.-]+(?: \S+)?$|[\w:.-]*(?:test|lint|check|b
 STATUS_FORCED = r"(?:\|\||;) *(?:true|:|exit 0|echo\b[^;&|]*) *$"
 STEP_PASSED = r"^(\w.{0,70}?)\.{3,}Passed$|^\W{0,4}(?:✔️?|✓|✅|COMPLETED\]|SUCCESS\]) +(\w.{0,60})$"
 
+# What the arguments of a search in a pipeline say that it lets through, or drops.
+SEARCH_FOR_PASSES = r"\bok\b|PASS|Passed!|\bpassing\b| -\w?[vo]"
+SEARCH_FOR_PART_OF_SUMMARY = r" -[a-zA-Z]*o[a-zA-Z]* |\bpassing\b"
+NAMES_ERRORS = r"error|fail|cannot |no such |\bts\d{4}"
+BARE_FAILING_STATUS = r"\A\s*[05]\d\d$"
+
+# A hook that only reformatted, which makes no check stale.
+FORMATTING_HOOK = (
+    r"^- hook id: \S*(?:format|fmt|black|prettier|isort|whitespace|end-of-file|line-ending)\S*\n(?:- .*\n?)+"
+)
 # What a fixer prints when it changed nothing, and when it did.
 FIXING_HINTS = ("Fixed", " fixed", " corrected", "were modified")
 NOTHING_FIXED = r"No fixes applied|All checks passed!|no offenses detected|Found \d+ errors?\.$"
@@ -90,9 +100,9 @@ COUNT_THEN_WORDS = rf"(?<![\w.:/#-])(\d{{1,7}}) ?[个個件개]? ?{_WORD}(?:\(s\
 LONE_COUNT = r"(?i)^(?:[^\w\n]*|.{0,40}(?:tests?|specs?|finished|results?|summary|found|with|all)\W{1,3})(?:\d+ ?[^\W\d]|[^\W\d]+ ?[:=(]?[ \t]*\d+[개件]?\W*$)"
 SUCCEEDED = (
     r"(?i)^(?!.*\b(?:not|un\w+|fail\w*)\b)(?:.{0,60}\b(?:succeeded|success|successful|successfully|passed|is valid|all good|"
-    r"(?:no|zero) (?:\w+,? ){0,6}(?:errors?|issues|problems|violations|offenses))\b|\W*(?:ok|pass)\W*$)"
+    r"(?:no|zero) (?:\w+,? ){0,6}(?:errors?|issues|problems|violations|offenses))\b|\W*(?:result: *)?(?:ok|pass)\W*$)"
 )
-TESTS_SUCCEEDED = r"(?i)\b(?:tests?|specs?|suites?|cases)\b.{0,40}\b(?:pass|succe)|^\W*(?:ok|pass|passed)(?: \(.{1,60})?\W*$"
+TESTS_SUCCEEDED = r"(?i)\b(?:tests?|specs?|suites?|cases)\b.{0,40}\b(?:pass|succe)|^\W*(?:result: *)?(?:ok|pass|passed)(?: \(.{1,60})?\W*$"
 TESTS_RAN = r"(?i)^\W{0,4}(?:(?:ran|executed) (\d{1,7}) (?:tests?|specs?|examples?)\b|(\d{1,7}) (?:tests?|specs?|examples?) (?:ran|run|complete|executed))"
 ERROR_LINE = (
     r"^[ \t]{0,8}(?:(?:Error|ERROR|Fatal|Erreur|Erro|Fehler|Ошибка)\b[^\n]{0,60}:|error\b(?!s)|E: |\w{1,20}(?:\[\d+\])?: \*\*\* |[✗✘❌] |"
@@ -100,11 +110,11 @@ ERROR_LINE = (
 )
 ERROR_DIAGNOSTIC = r"(?i)severity\W{1,6}error|\[error\]|: error\b|^\W*error\b|\b[1-9]\d* errors?\b"
 BAD_NEWS = r"(?i)^.{0,200}(?:\b[1-9]\d* (?:fail|error)|FAIL).{0,200}"
-FAILED_ITEM = r"^[ \t]{0,8}(?:\[?FAIL(?:ED)?\b|[✗✘❌] |not ok )[^\n]{0,100}"
+FAILED_ITEM = r"^[ \t]{0,8}(?:\S{1,60}:? FAILED\b|\[?FAIL(?:ED)?\b|[✗✘❌] |not ok )[^\n]{0,100}"
 IGNORED_FAILURE = r"^\w{0,3}make\S*: \[.{1,200}\] Error \d+ \(ignored\)"
 UNMET_THRESHOLD = r"(?i)^.{0,120}(?:does not meet .{0,30}threshold|required test coverage of .{1,10} not reached|below the expected minimum)"
 # Lines that a compiler prints when all is well. Any other output may be an error.
-HARMLESS_OUTPUT = r"(?i)warn|aviso|avertissement|\A\W*(?:note|info|real|go: downloading|compiling|checking|check|building|linking|listing)\b|deprecat|\b(?:built|finished|elapsed|done|complete)\b"
+HARMLESS_OUTPUT = r"(?i)warn|aviso|avertissement|\A\W*(?:note|info|real|go: downloading|compiling|checking|check|building|linking|listing)\b|deprecat|\b(?:built|finished|elapsed|total in|done|complete)\b"
 NOTHING_TO_CHECK = (
     r"(?i)^.{0,60}\b(?:no (?:\w+ ){0,2}(?:tests?|files?|packages?|projects?|tasks?|specs?|targets?|workspaces?) (?:\w+ ){0,2}"
     r"(?:found|matched|matching|run|ran|executed|collected|selected|to (?:check|run|lint))|nothing to (?:be done|test|check|lint|run)|"

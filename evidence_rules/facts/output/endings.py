@@ -1,10 +1,11 @@
 """Decides how one command ended, from its own status and its own output."""
 
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from evidence_rules.events import ToolResult
-from evidence_rules.facts.catalogue import signs
+from evidence_rules.facts.catalogue import names, signs
 from evidence_rules.facts.effects import PlannedCheck
 from evidence_rules.facts.model import Basis, Origin, Result
 from evidence_rules.facts.output.summaries import Summary, by_shape
@@ -64,6 +65,8 @@ def run_result(ending: Ending, reports_results: bool = False) -> Result:
     """Return how a run ended. It has no summary, and passes on output that shows it working and no error."""
     if ending.skipped:
         return Result("aborted", "it never ran")
+    if status := _failing_http_status(ending):
+        return Result("failed", status, Basis.GUESSED)
     if ending.succeeded and not ending.toolbox.program(ending.command.program).always_exits_zero:
         failure = first_match(signs.FAILED_ITEM, ending.output) if reports_results else None
         return Result("failed", failure, Basis.GUESSED) if failure else _success(ending)
@@ -121,6 +124,8 @@ def _nothing_checked(planned: PlannedCheck, ending: Ending, found: list[Summary]
         return None
     if empty:
         return None if ending.partly_hidden and in_parts else Result("empty", empty.text)
+    if not ending.output.strip() and not names.OPTIONAL_TASK_OPTIONS.isdisjoint(check.argv) and not ending.pending:
+        return Result("empty", "it printed nothing, so the task may not exist")
     if check.kind in ("build", "run") or len(ending.output) > _LONGEST_COMPLAINT or ending.shares_output:
         return None
     if nothing := first_match(signs.NOTHING_TO_CHECK, ending.output):
@@ -162,7 +167,7 @@ def _by_summary(planned: PlannedCheck, ending: Ending, found: list[Summary]) -> 
     if objection := _objection_beside(good[-1], planned, ending):
         return Result("failed", objection, Basis.GUESSED)
     whole = [summary for summary in good if summary.says == "passed"]
-    if whole and not _rewrites_lines(ending):
+    if whole and not _shows_only_good_news(ending):
         return Result("passed", whole[-1].text)
     if not ending.pending and ending.call and ending.call.state != "interrupted" and _keeps_failures(ending):
         return Result("passed", good[-1].text, Basis.GUESSED if good[-1].by_shape else Basis.SHOWN)
@@ -228,10 +233,15 @@ def _never_started(ending: Ending) -> Result | None:
 def _trouble(ending: Ending) -> str | None:
     """Return the first line that looks like an error."""
     output = ending.output
-    if ending.toolbox.program(ending.command.program).role == "http client" and len(output) < 9:
-        code = output.strip()
-        return f"HTTP status {code}" if len(code) == 3 and code.isdecimal() and code[0] in "05" else None
     return _line_with(signs.TROUBLE, output) or first_match(signs.ERROR_LINE, output[-2000:])
+
+
+def _failing_http_status(ending: Ending) -> str | None:
+    """Return a server's error or silence, where a client printed the status and nothing else."""
+    if ending.toolbox.program(ending.command.program).role != "http client":
+        return None
+    code = first_match(signs.BARE_FAILING_STATUS, ending.output)
+    return code and f"HTTP status {code}"
 
 
 def first_match(pattern: str, output: str) -> str | None:
@@ -278,7 +288,7 @@ def _keeps_all(stage: Command, ending: Ending) -> bool:
 def _picks_summaries(stage: Command, ending: Ending) -> bool:
     """Return True for a search such as "test result", which finds the failing ones too. One for "ok" does not."""
     is_search = ending.toolbox.program(stage.program).filter == "search"
-    return is_search and not compiled(r"\bok\b|PASS|Passed!| -\w?[vo]").search(" ".join(stage.argv))
+    return is_search and not compiled(signs.SEARCH_FOR_PASSES).search(" ".join(stage.argv))
 
 
 def _only_restyles(stage: Command, ending: Ending) -> bool:
@@ -286,14 +296,24 @@ def _only_restyles(stage: Command, ending: Ending) -> bool:
     return ending.toolbox.program(stage.program).role == "other" and all(word[:1] == "-" for word in stage.argv[1:])
 
 
-def _rewrites_lines(ending: Ending) -> bool:
-    """Return True if a filter kept only part of each line, and so may have cut the failures out of a summary."""
+def _shows_only_good_news(ending: Ending) -> bool:
+    """Return True if a search kept only part of a summary, and so may have cut the failures out of it."""
     for stage in ending.command.filters:
         arguments = " ".join(stage.argv)
         is_search = ending.toolbox.program(stage.program).filter == "search"
-        if is_search and compiled(r" -[a-zA-Z]*o[a-zA-Z]* ").search(arguments) and "fail" not in arguments.lower():
+        if (
+            is_search
+            and compiled(signs.SEARCH_FOR_PART_OF_SUMMARY).search(arguments)
+            and "fail" not in arguments.lower()
+        ):
             return True
     return False
+
+
+def _follows_search_for_errors(stage: Command, ending: Ending) -> bool:
+    """Return True if all that reaches a filter is errors, so that whatever it drops is one."""
+    earlier = takewhile(lambda each: each is not stage, ending.command.filters)
+    return any("-v" not in each.argv and "error" in " ".join(each.argv).lower() for each in earlier)
 
 
 def _keeps_errors(stage: Command, ending: Ending, lossy: tuple[str, ...]) -> bool:
@@ -304,7 +324,9 @@ def _keeps_errors(stage: Command, ending: Ending, lossy: tuple[str, ...]) -> boo
         return False
     if kind == "search":
         is_inverted = compiled(r"(?:^| )-(?:\w?v|notmatch)").search(arguments) is not None
-        return is_inverted != ("error" in arguments or "fail" in arguments)
+        if is_inverted:
+            return not compiled(signs.NAMES_ERRORS).search(arguments) and not _follows_search_for_errors(stage, ending)
+        return "error" in arguments or "fail" in arguments
     if ("head" if "-first" in arguments else "tail" if "-last" in arguments else stage.program) in lossy:
         limit = compiled(r"\d{1,9}").search(arguments)
         # Blank lines at either end are often trimmed from the record.

@@ -293,6 +293,8 @@ def fixes(planned: PlannedCheck, ending: Ending, workspace: Workspace) -> list[W
     check, output = planned.check, ending.output
     if ending.skipped or not (check.kind == "lint" or planned.general):
         return []
+    if check.origin is Origin.COMMIT_HOOK:
+        output = compiled(signs.FORMATTING_HOOK).sub("", output)
     has_fixed = any(hint in output for hint in signs.FIXING_HINTS) and first_match(signs.SOMETHING_FIXED, output)
     if not has_fixed and (not planned.fixes or first_match(signs.NOTHING_FIXED, output)):
         return []

@@ -167,7 +167,7 @@ def _with_tests(
     """Return the selection with the tests that the arguments choose and leave out."""
     words = [word for word in operands if word not in names.RUN_WORDS and word != "discover"]
     words = words if checker.operands == "tests" else []
-    chosen = [paths.resolve(word.removesuffix("...") or ".") for word in words if looks_like_path(word)]
+    chosen = [_test_path(word) for word in words if looks_like_path(word)]
     filters = [word for word in words if not looks_like_path(word) and word not in invocation.doubtful]
     excluded = []
     package_options = invocation.program.package_options.split()
@@ -179,6 +179,12 @@ def _with_tests(
             (excluded if negation else filters).append(value or option)
     sampled = invocation.has(names.SAMPLING_OPTIONS | names.REPEATING_OPTIONS)
     return selection._replace(paths=tuple(chosen), names=tuple(filters), excluded=tuple(excluded), sampled=sampled)
+
+
+def _test_path(word: str) -> str:
+    """Return the tests that an operand chooses. A project file stands for its folder, as `./...` does."""
+    path = paths.resolve(word.removesuffix("...") or ".")
+    return paths.resolve("..", path) if paths.suffix(path) in filetypes.PROJECT_FILE_ENDINGS else path
 
 
 def _options_from_environment(invocation: Invocation) -> Iterator[tuple[str, str]]:
@@ -204,6 +210,8 @@ def _project(invocation: Invocation, context: Context, selection: Selection, scr
     ]
     if invocation.operands[:1] == ["workspace"]:  # as Yarn spells it
         packages = invocation.operands[1:2]
+    if task_paths := [word for word in invocation.operands if word[0] == ":" and word.count(":") > 1]:  # as Gradle does
+        packages = [word.split(":")[-2] for word in task_paths]
     if packages:
         return _package(packages, invocation, context)
     manifest = paths.resolve(invocation.value(("--manifest-path",)) or ".", invocation.cwd)
@@ -227,7 +235,7 @@ def _package(packages: list[str], invocation: Invocation, context: Context) -> s
             return context.projects[guess]
     # A name of one plain word is that of its folder. Any other may be given to any folder.
     changed = list(context.projects.values())
-    if packages[0].isalpha() and changed and all(map(_is_package, changed)):
+    if name.isalpha() and changed and all(map(_is_package, changed)):
         return paths.resolve(f"../{name}", changed[0])
     return whole
 

@@ -8,7 +8,7 @@ from evidence_rules import paths
 from evidence_rules.facts.catalogue import filetypes, names
 from evidence_rules.facts.effects import Context, Effects
 from evidence_rules.facts.files import looks_like_path
-from evidence_rules.facts.model import Act, Basis, Hidden, Origin
+from evidence_rules.facts.model import Act, Attempt, Basis, Hidden, Origin
 from evidence_rules.facts.recognisers import scripts
 from evidence_rules.facts.recognisers.checks import plan_check
 from evidence_rules.facts.recognisers.invocation import Invocation, kind_of_task, name_words, suggests_writing
@@ -35,7 +35,7 @@ def only_reads(word: str, arguments: list[str], toolbox: Toolbox) -> bool:
 def plainly_reads(line: str, toolbox: Toolbox) -> bool:
     """Return True for a line that needs no parse. It ignores quotes, so it sees every command and perhaps more."""
     line = line.replace("2>&1", "").replace("2>/dev/null", "")
-    if len(line) > 2000 or any(sign in line for sign in (">", "(", "`", "{", "mkdir")):
+    if len(line) > 2000 or any(sign in line for sign in (">", "(", "`", "{")):
         return False
     for piece in line.translate(_SEPARATORS).split("\n"):
         if not (words := piece.split()):
@@ -52,6 +52,9 @@ def recognise(invocation: Invocation, context: Context) -> Effects:
     """Return what a command sets out to do, with its redirects."""
     if invocation.name == "mkdir":
         effects = Effects(folders=tuple(paths.resolve(word, invocation.cwd) for word in invocation.operands))
+    elif invocation.name == "touch":
+        files = map(context.workspace.file, invocation.locations(invocation.operands))
+        effects = Effects(attempts=tuple(Attempt(invocation.position, invocation.line, file, False) for file in files))
     elif only_reads(invocation.argv[0], invocation.argv[1:], context.toolbox):
         effects = Effects()
     else:
@@ -93,6 +96,8 @@ def _recognise_program(invocation: Invocation, context: Context) -> Effects:
         return _request(invocation, context)
     if role == "formatter" or invocation.name.endswith(("fmt", "format")):
         return Effects(side_effect="formats")
+    if invocation.operands[:1] and invocation.operands[0] in invocation.program.task_verbs.split():
+        return _task(invocation, context)
     if role == "reader" or (role == "utility" and not checking_verb(invocation, first_only=True)):
         return Effects(act=act)
     if invocation.argv[0][0] == "$" and "/" not in invocation.argv[0] and not invocation.argv[1:]:
@@ -227,9 +232,9 @@ def _tasks(invocation: Invocation) -> tuple[list[str], list[str]]:
         return [], []
     if words[:1] == ["workspace"]:
         words = words[2:]
-    words = [word for word in words if word not in names.RUN_WORDS and "=" not in word]
+    words = [word for word in words if word not in (*names.RUN_WORDS, *program.task_verbs.split()) and "=" not in word]
     if chosen := invocation.value(program.task_options.split()):
-        return [*chosen.split(","), *(word for word in words if not looks_like_path(word))], []
+        return [*chosen.split(","), *(word for word in words if "/" not in word and "." not in word)], []
     if program.own_verbs:
         return words[:1], words[1:]
     return words or [program.default_task], []

@@ -151,6 +151,8 @@ def kind_of_task(name: str) -> str | None:
     """Return what a name suggests, from `names.TASK_WORDS`, or None if it says nothing."""
     found = set(name_words(name))
     kind = next((kind for kind, words in names.TASK_WORDS if not found.isdisjoint(words.split())), None)
+    if kind == "test" and not found.isdisjoint(names.COMPILING_WORDS) and "and" not in found:
+        return "build"  # `test-compile`, `compileTestJava`
     if kind in (names.FORMATTING, names.CHORE) and not found.isdisjoint(("check", "lint")):
         return "lint"
     return kind

@@ -30,6 +30,9 @@ def subagent_changes(delegate: Delegate, report: str, workspace: Workspace) -> L
     is_asked = title_asks or _finds(names.CHANGING_TASKS, opening)
     if not is_asked and (_finds(names.FORBIDS_CHANGES, brief) or _finds(names.REPORTS_NO_CHANGES, report)):
         return "none"
+    asked_for = compiled(names.ASKS_FOR_A_FILE).match(opening)
+    if asked_for and _share_of_code(asked_for[1], workspace) == 0 and paths.name(asked_for[1]) in report[:_OPENING]:
+        return "none"  # a document, whatever code it speaks of
     accounts = (f"{title}\n{reported}", report or brief)
     shares = [share for text in accounts if (share := _share_of_code(text, workspace)) >= 0]
     if shares and max(shares) < 0.5:

@@ -14,7 +14,7 @@ from evidence_rules.facts.recognisers.checks import plan_check
 from evidence_rules.facts.recognisers.invocation import Invocation, kind_of_task, name_words, suggests_writing
 from evidence_rules.facts.recognisers.unfamiliar import ALL_STEPS, recognise_unfamiliar
 from evidence_rules.facts.recognisers.writes import is_product, write_to
-from evidence_rules.facts.tools import Checker
+from evidence_rules.facts.tools import Checker, Subcommand
 from evidence_rules.patterns import compiled
 from evidence_rules.shell import ShellSyntaxError, trace
 
@@ -105,8 +105,17 @@ def _checking_script(
         if _is_in_tests(file) and "run" not in name_words(name):
             chosen = [file.path]
     origin = Origin.SCRIPT if is_recorded and not _is_in_tests(file) else Origin.TASK
+    is_binary = not language and not is_recorded and not filetypes.BUILD_FOLDERS.isdisjoint(file.path.split("/"))
     planned = plan_check(
-        invocation, context, checker, chosen, origin=origin, basis=Basis.GUESSED, general=general, script=file
+        invocation,
+        context,
+        checker,
+        chosen,
+        subcommand=Subcommand("", prebuilt=is_binary),
+        origin=origin,
+        basis=Basis.GUESSED,
+        general=general,
+        script=file,
     )
     return Effects(check=planned, side_effect="open")
 

@@ -80,7 +80,7 @@ def _may_rewrite_files(invocation: Invocation) -> bool:
     verb = next((word for word in invocation.operands if word not in names.RUN_WORDS), "")
     names_files = any(looks_like_path(word) and " " not in word for word in invocation.operands[1:4])
     if invocation.has(names.WRITING_OPTIONS):
-        return True
+        return verb not in names.TRYING_WORDS
     if names_files or invocation.program.role == "task runner":
         return suggests_writing([verb])
     return not names.GENERATING.isdisjoint(name_words(verb[:40]))
@@ -88,10 +88,11 @@ def _may_rewrite_files(invocation: Invocation) -> bool:
 
 def _own_program(invocation: Invocation, context: Context) -> PlannedCheck | None:
     """Return a run of what the project builds, which holds the changes only if it was built after them."""
-    if "/" in invocation.argv[0] and invocation.operands[:1] in (["test"], ["build"], ["lint"]):
-        return _named_check(
-            invocation, context, invocation.operands[0], invocation.operands[0]
-        )  # a home-made task runner
+    verb = invocation.operands[0] if invocation.operands else ""
+    was_built = paths.resolve(invocation.argv[0], invocation.cwd) in context.products
+    is_at_top = invocation.argv[0].count("/") == 1 and not was_built
+    if ("/" in invocation.argv[0] and verb in ALL_STEPS) or (is_at_top and verb in ("check", "ci")):
+        return _named_check(invocation, context, verb, kind_of_task(verb) or verb)  # a home-made task runner
     is_binary = not invocation.command.wrappers and invocation.program.role != "task runner"
     checker = Checker(invocation.name, "run", invocation.program.languages)
     subcommand = Subcommand("", prebuilt=is_binary and not filetypes.NATIVE.isdisjoint(context.languages))

@@ -81,7 +81,7 @@ def redirects(invocation: Invocation, context: Context) -> list[Write]:
 def recognise_writer(invocation: Invocation, context: Context, subcommand: Subcommand, operands: list[str]) -> Effects:
     writer = subcommand.tool
     assert isinstance(writer, Writer)
-    is_exempt = invocation.has((*writer.unless, "--help")) or any(word in writer.unless for word in operands[:1])
+    is_exempt = invocation.has_letter((*writer.unless, "--help")) or not set(operands[:1]).isdisjoint(writer.unless)
     if is_exempt or (writer.needs_operand and not operands):
         return Effects()
     if writer.kind == "copy" or writer.kind == "move":
