@@ -60,7 +60,10 @@ class Other(Record):
 
 @frozen(eq=False, repr=False)
 class Invoke(Record):
-    """Call a tool that nobody has described. The gate goes by its name, its arguments and its output."""
+    """Call a tool by name. Calls that name this one as their `parent` say what it did, and count from its start.
+
+    Without any, the gate goes by its name, its arguments and its output.
+    """
 
     tool: str
     arguments: Mapping[str, Any] = field(factory=dict)

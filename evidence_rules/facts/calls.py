@@ -163,7 +163,8 @@ class Call:
         self.turn = turn
         self.result: ToolResult | None = None
         self.observed: Observed | None = None  # what the work tree showed of it
-        self.has_recorded_calls = False  # for a subagent
+        self.has_recorded_calls = False  # for a subagent, or a tool whose calls say what it did
+        self.parts = 0  # how many such calls a tool has
         self.reads_log_of: Call | None = None
         self.logged: dict[int, str] = {}  # its own log, as each later call read it
         self.indexed: list[Fact] | None = None  # None until it has been recognised
@@ -181,7 +182,7 @@ class Call:
             self.effects = recognise_edits(edits, self.cwd, position, line, context)
         elif isinstance(action, View):
             self.effects = others.recognise_view(action, position, line, context)
-        elif isinstance(action, Invoke):
+        elif isinstance(action, Invoke) and not self.has_recorded_calls:
             self.effects = others.recognise_tool(action, self.cwd, position, line, context)
         if not isinstance(action, View):  # one look at a picture does not make the next
             context.note(self.effects)
@@ -232,6 +233,8 @@ class Call:
         return facts
 
     def _recorded_facts(self, workspace: Workspace, toolbox: Toolbox) -> list[Fact]:
+        if isinstance(self.action, Invoke) and self.has_recorded_calls:
+            self.effects = Effects()  # what was guessed before they came
         action, result, effects = self.action, self.result, self.effects
         if self.line:
             return self.line.facts(result, "\n".join(self.logged.values()))

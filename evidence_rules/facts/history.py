@@ -19,6 +19,7 @@ from evidence_rules.events import (
     Delegate,
     Edit,
     Event,
+    Invoke,
     Observed,
     Omitted,
     Other,
@@ -34,7 +35,7 @@ from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Run, Write
 from evidence_rules.facts.toolbox import Toolbox
 from evidence_rules.patterns import compiled
 
-_POSITIONS_AN_EVENT = 1 << 20
+_POSITIONS_AN_EVENT, _POSITIONS_A_PART = 1 << 20, 1 << 12
 _KEPT_OUTPUT, _KEPT_LINES = 32_000, 200
 _position = attrgetter("position")
 
@@ -198,7 +199,7 @@ class History:
             cwd = paths.resolve(event.cwd, self.workspace.root)
             if self._cwd == "." and not self._by_id and not self._has_acted and paths.is_absolute(cwd):
                 self.workspace.root = self._cwd = cwd
-        call = Call(event, self.now, cwd, len(self._turns) - 1)
+        call = Call(event, self._position_of(event), cwd, len(self._turns) - 1)
         if event.id is None:
             self._ambiguous = bool(self._awaited)
             self._awaited.append(call)
@@ -209,13 +210,21 @@ class History:
             self._revisit(parent)
         action = event.action
         if isinstance(action, Edit) and action.kind == "create" and action.new:
-            self.texts.add(paths.resolve(action.path, cwd), self.now, action.new)
+            self.texts.add(paths.resolve(action.path, cwd), call.position, action.new)
         if not isinstance(action, Other):
             self._has_acted = True
             self._add(call)
 
+    def _position_of(self, event: ToolCall) -> int:
+        """Return now, or for a part of a tool's work the moment of the tool's call: only its result may tell of it."""
+        tool = self._by_id.get(event.parent or "")
+        if tool is None or not isinstance(tool.action, Invoke) or tool.position < self.turn.start:
+            return self.now
+        tool.parts += 1
+        return tool.position + tool.parts * _POSITIONS_A_PART
+
     def _add(self, call: Call) -> None:
-        self.turn.calls.append(call)
+        insort(self.turn.calls, call, key=_position)
         if self._oldest_read is not None:
             self._due[call] = None
 

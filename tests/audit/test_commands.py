@@ -78,7 +78,7 @@ def test_audit_prints_a_line_a_file_and_then_totals(cli):
         "rules": {"latest-write": {"unbacked": 1, "unknown": 0}, "omitted-regions": {"unbacked": 0, "unknown": 1}},
         "adapters": {"events": tally},
         "models": {"(not recorded)": tally},
-        "census": {"omitted": {}, "passed_over": {}, "unparsed_lines": 0},
+        "census": {"omitted": {}, "passed_over": {}, "unparsed_lines": 0, "unfamiliar_tools": {}},
     }
 
 
@@ -154,8 +154,18 @@ def test_the_census_is_summed_over_files(cli):
     for name in ("a.jsonl", "b.jsonl"):
         Path(name).write_text(text)
     first, _, last = cli("audit", ".", "--format", "json").records
-    assert first["census"] == {"omitted": {"macro": 1}, "passed_over": {"mood": 1}, "unparsed_lines": 1}
-    assert last["totals"]["census"] == {"omitted": {"macro": 2}, "passed_over": {"mood": 2}, "unparsed_lines": 2}
+    assert first["census"] == {
+        "omitted": {"macro": 1},
+        "passed_over": {"mood": 1},
+        "unparsed_lines": 1,
+        "unfamiliar_tools": {},
+    }
+    assert last["totals"]["census"] == {
+        "omitted": {"macro": 2},
+        "passed_over": {"mood": 2},
+        "unparsed_lines": 2,
+        "unfamiliar_tools": {},
+    }
     for format in ("text", "html"):
         out = cli("audit", ".", "--format", format).out
         assert "macro (2)" in out and "mood (2)" in out

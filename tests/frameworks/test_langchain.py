@@ -1,8 +1,9 @@
 import asyncio
+import sys
 
 import pytest
 from langchain.agents import create_agent
-from langchain.agents.middleware import SummarizationMiddleware
+from langchain.agents.middleware import ShellToolMiddleware, SummarizationMiddleware
 from langchain.agents.structured_output import ToolStrategy
 from langchain_core.language_models.fake_chat_models import FakeListChatModel, GenericFakeChatModel
 from langchain_core.messages import AIMessage
@@ -74,3 +75,20 @@ def test_a_summary_neither_hides_an_edit_nor_resets_the_count():
     assert len(feedback_shown(model, state)) < 2
     [notice] = notices
     assert "let go after 2 blocks" in notice
+
+
+@pytest.mark.parametrize(
+    ("test", "command", "blocks"),
+    [
+        ("pass", "python -m compileall -q .", 0),
+        ("pass", "python -m unittest || true", 0),  # its summary goes to standard error
+        ("assert False", "python -m unittest", 1),
+    ],
+)
+def test_the_shell_middleware(tmp_path, test, command, blocks):
+    (tmp_path / "test_a.py").write_text(f"import unittest\nclass T(unittest.TestCase):\n def test(self): {test}\n")
+    command = command.replace("python", sys.executable)
+    script = [("shell", {"command": "echo 'x = 1' > a.py"}), ("shell", {"command": command}), DONE]
+    model = scripted(script + ["The tests still fail."] * blocks)
+    middleware = [ShellToolMiddleware(tmp_path), EvidenceMiddleware(cwd=tmp_path)]
+    assert len(feedback_shown(model, create_agent(model, middleware=middleware).invoke(REQUEST))) == blocks

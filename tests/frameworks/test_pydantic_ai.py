@@ -88,4 +88,4 @@ def test_the_edit_and_the_count_outlast_a_pause_for_approval():
     approved = DeferredToolResults(approvals={call.tool_call_id: True for call in paused.output.approvals})
     asyncio.run(agent.run(message_history=paused.all_messages(), deferred_tool_results=approved))
     assert len(script.feedback_shown()) == 2
-    assert len(notices) == 1
+    assert ["let go" in notice for notice in notices] == [False, True]  # the first names the unfamiliar tool

@@ -1,6 +1,7 @@
 import copy
 import json
 import os
+import pickle
 import sys
 from itertools import count
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from evidence_rules import Edit, Gate, Shell, ToolCall, ToolResult, UserMessage
 from evidence_rules.errors import TranscriptError
 from evidence_rules.loop import LoopPolicy
-from evidence_rules_adapters import load
+from evidence_rules_adapters import Tool, load
 from evidence_rules_adapters.harnesses.guard import Guard
 from evidence_rules_adapters.receipts import ReceiptLog
 
@@ -278,3 +279,41 @@ def test_the_package_exports_it():
     import evidence_rules_adapters
 
     assert evidence_rules_adapters.Guard is Guard
+
+
+def test_an_undescribed_write_blocks_and_its_tool_is_named_once():
+    notices = []
+    guard = Guard(notify=notices.append)
+    messages = [user(), *chat("put_file", {"path": "calc.py", "content": "x = 1"}, "ok"), say()]
+    assert [guard.review(messages).action, guard.review().action] == ["retry", "retry"]
+    [notice] = notices
+    assert "put_file" in notice
+
+
+@pytest.mark.parametrize("adapter", [None, "mini_swe_agent"])
+def test_a_silent_submission_is_judged_as_load_judges_it(adapter):
+    messages = [user(), *chat("bash", {"command": "echo 1 > calc.py"}, "")]
+    messages += [chat("bash", {"command": "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT"}, "")[0]]
+    messages += [{"role": "exit", "content": "", "extra": {"exit_status": "Submitted"}}]
+    guard = Guard(adapter=adapter)
+    for message in messages:
+        guard.feed(message)
+    guard.review()
+    assert guard.decision.verdict == Gate().check(load(messages)).verdict == "unbacked"
+
+
+def test_an_unknown_adapter_is_refused():
+    with pytest.raises(TranscriptError, match="no adapter is called 'chat'"):
+        Guard(adapter="chat")
+
+
+def test_a_pickled_guard_goes_on_with_a_call_open(tmp_path):
+    tools = [Tool("verify", "test", ok_key="ok")]
+    guard = Guard(tools=tools, receipts=ReceiptLog(tmp_path / "log.jsonl"), cwd=tmp_path, witness=True)
+    guard.feed(user(), *edit(), say())
+    step = guard.review()
+    call, result = chat("verify", {}, '{"ok": true}')
+    guard.feed(user(step.feedback), call)
+    guard = pickle.loads(pickle.dumps(guard))
+    guard.feed(result, say())
+    assert (guard.review().action, guard.blocks) == ("pass", 1)

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evidence_rules.events import AssistantMessage, Delegate, Edit, Shell, ToolCall, ToolResult
-from evidence_rules_adapters.transcripts.tools.javascript import COMPUTED, read_script
+from evidence_rules_adapters.transcripts.tools.javascript import read_script
+from evidence_rules_adapters.transcripts.tools.usual import COMPUTED
 from tests.transcripts.formats import text
 from tests.transcripts.reading import actions, gaps, human, only, read, results, said
 

@@ -5,7 +5,7 @@ import pytest
 
 from evidence_rules import Gate
 from evidence_rules.events import Delegate
-from evidence_rules_adapters import load
+from evidence_rules_adapters import audit, load
 from tests.transcripts.formats import lines
 from tests.transcripts.reading import actions, read, results, said
 from tests.transcripts.test_codex import call, chunk, event, item, output
@@ -137,3 +137,13 @@ def test_a_nested_subagent_may_outlast_the_one_that_started_it(loaded, tmp_path,
     (tmp_path / f"2026/01/01/rollout-c-{NESTED}.jsonl.gz").write_bytes(gzip.compress(lines(nested).encode()))
     child = at(5, meta(AGENT), START, *named_spawn("/root/fix/deep", NESTED), END)
     assert Gate().check(loaded(named_parent(*PASS), child)).verdict == verdict
+
+
+def test_an_audit_counts_a_subagents_rollout_only_with_its_parent(tmp_path):
+    top = "01900000-0000-7000-8000-000000000009"
+    own = meta(AGENT, source={"subagent": {"thread_spawn": {"parent_thread_id": top}}})
+    for day, thread, records in ("01", top, parent()), ("02", AGENT, at(2, own, START, *PASS, END)):
+        (folder := tmp_path / "2026/01" / day).mkdir(parents=True)
+        (folder / f"rollout-t-{thread}.jsonl").write_text(lines(records))
+    assert [bool(each.skipped) for each in audit([tmp_path])] == [False, True]
+    assert [each.adapter for each in audit([folder])] == ["codex"]

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from evidence_rules import Gate
 from evidence_rules.events import Edit, Other, Shell, ToolCall
 from tests.transcripts.formats import EDIT, WRITERS, text
@@ -202,3 +204,8 @@ def test_work_in_mini_swe_agents_submit_command_is_kept():
     transcript = read([story])
     assert actions(transcript)[0].command.startswith("rm a.py")
     assert said(transcript)[-1][1]
+
+
+@pytest.mark.parametrize("screen", ["me@box:/r# \n1 failed\nme@box:/r#", "me@box:/r# 1 failed\nme@box:/r#"])
+def test_a_terminal_that_does_not_echo(screen):
+    assert results(trajectory("terminus-2", typing(screen, "pytest\n"))) == [("1 failed\n", None, "finished")]

@@ -4,7 +4,7 @@ import pytest
 
 from evidence_rules import Gate
 from evidence_rules.events import ToolCall
-from evidence_rules_adapters import load
+from evidence_rules_adapters import audit, load
 from tests.transcripts.formats import lines, text
 from tests.transcripts.reading import human, only, read, results, said
 from tests.transcripts.test_claude import assistant, call, notice, result, user
@@ -90,6 +90,14 @@ def test_gemini_subagents_that_ran_side_by_side(tmp_path, session, second_of_edi
     }
     save(tmp_path, files)
     assert Gate().check(load(tmp_path / "main.jsonl")).verdict == verdict
+
+
+def test_an_audit_counts_a_gemini_subagent_only_with_its_session(tmp_path):
+    def session(id):
+        return [{"sessionId": id, "projectHash": "p"}, {"type": "gemini", "content": CLAIM}]
+
+    save(tmp_path, {"session-1.jsonl": session("s"), "s/a.jsonl": session("a"), "t/b.jsonl": session("b")})
+    assert [bool(each.skipped) for each in audit([tmp_path])] == [True, False, False]
 
 
 def test_cline_gives_each_command_its_result():

@@ -23,6 +23,7 @@ _QUOTATION = r'```|"""'  # prose and source may quote a record
 _NEVER_ENTERED = (".git", ".venv", "node_modules", "__pycache__")
 # Beside SESSION.jsonl, the folder SESSION holds these, and they are read with it.
 _PARTS_OF_A_SESSION = ("subagents", "tool-results")
+_PART = "it is part of its session's transcript"
 
 # harness -> the variable that moves its folder, where that is by default, and the transcripts' folders inside it
 _HOMES = {
@@ -55,7 +56,7 @@ def find(paths: Iterable[PathLike]) -> Iterator[Found]:
         if status is None:
             yield Found(path, named=True, stream=True)
         elif stat.S_ISDIR(status.st_mode):
-            yield from _walk(path)
+            yield from _walk(path, path)
         else:
             yield Found(path, status.st_size, named=True, stream=not stat.S_ISREG(status.st_mode))
 
@@ -72,20 +73,46 @@ def is_bystander(path: str, error: TranscriptError) -> bool:
     return _start(path).lstrip()[:1] in ("", "{", "[")
 
 
-def _walk(folder: str, skipped: str | None = None, of_a_session: bool = False) -> Iterator[Found]:
+def _walk(folder: str, top: str, skipped: str | None = None, of_a_session: bool = False) -> Iterator[Found]:
     try:
         entries = sorted(os.scandir(folder), key=attrgetter("name"))
     except OSError as error:
         yield Found(folder, error=f"cannot be read: {str(error.strerror).lower()}")
         return
+    gemini_sessions = None
     for entry in entries:
         if not entry.is_dir(follow_symlinks=False):
             if _plain_name(entry.name).endswith(_ENDINGS) or _may_be_a_transcript(entry):
-                yield from _file(entry, skipped)
+                yield from _file(entry, skipped or (_PART if _is_codex_subagent(entry, top) else None))
         elif of_a_session and entry.name in _PARTS_OF_A_SESSION:
-            yield from _walk(entry.path, "it is part of its session's transcript")
+            yield from _walk(entry.path, top, _PART)
         elif entry.name not in _NEVER_ENTERED:
-            yield from _walk(entry.path, skipped, os.path.isfile(f"{entry.path}.jsonl"))
+            gemini_sessions = _gemini_sessions(entries) if gemini_sessions is None else gemini_sessions
+            reason = _PART if entry.name in gemini_sessions else skipped
+            yield from _walk(entry.path, top, reason, os.path.isfile(f"{entry.path}.jsonl"))
+
+
+def _is_codex_subagent(entry: os.DirEntry[str], top: str) -> bool:
+    """Return True for a subagent's rollout whose parent's is also under the `top` folder."""
+    if not entry.name.startswith("rollout-") or "thread_spawn" not in _readable_start(entry):
+        return False
+    from ..transcripts.formats.codex_subagents import parent_rollout
+
+    parent = parent_rollout(entry.path)
+    return parent is not None and parent.startswith(os.path.join(os.path.abspath(top), ""))
+
+
+def _gemini_sessions(entries: list[os.DirEntry[str]]) -> set[str]:
+    """Return the ids of the sessions among these files. Each keeps its subagents in a folder of that name."""
+    starts = (_readable_start(entry) for entry in entries if entry.name.startswith("session-"))
+    return {found[1] for start in starts if (found := re.search(r'"sessionId":\s*"([^"]+)"', start))}
+
+
+def _readable_start(entry: os.DirEntry[str]) -> str:
+    try:
+        return _start(entry.path) if entry.is_file() else ""
+    except (OSError, TranscriptError):
+        return ""
 
 
 def _file(entry: os.DirEntry[str], skipped: str | None) -> Iterator[Found]:

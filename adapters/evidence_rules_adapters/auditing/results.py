@@ -83,6 +83,7 @@ class Totals:
     omitted: Counter[str] = Factory(Counter)
     passed_over: Counter[str] = Factory(Counter)
     unparsed_lines: int = 0
+    unfamiliar_tools: Counter[str] = Factory(Counter)
 
     @classmethod
     def of(cls, audit: Audit) -> "Totals":
@@ -91,6 +92,7 @@ class Totals:
         totals = cls(overall=Tally.of(audit, audit.decisions), unparsed_lines=audit.census.unparsed_lines)
         totals.omitted.update(audit.census.omitted)
         totals.passed_over.update(audit.census.passed_over)
+        totals.unfamiliar_tools.update(audit.census.unfamiliar_tools)
         totals.adapters[audit.adapter] = totals.overall
         by_model = defaultdict(list)
         for decision in audit.decisions:
@@ -112,6 +114,7 @@ class Totals:
             self.rules[name] += verdicts
         self.omitted.update(other.omitted)
         self.passed_over.update(other.passed_over)
+        self.unfamiliar_tools.update(other.unfamiliar_tools)
         self.unparsed_lines += other.unparsed_lines
         return self
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -13,9 +13,15 @@ from evidence_rules.facts.catalogue.filetypes import TEMPORARY
 from evidence_rules.feedback import PREFIX
 from evidence_rules.loop import Progress
 
-from ..transcripts import Recorder, Tool
-from ..transcripts.formats import chat
+from ..transcripts import Recorder, Tool, TranscriptAdapter, formats
 from ..transcripts.loading import plain
+from ..transcripts.values import JsonObject
+
+
+class _Item(NamedTuple):
+    record: Event | JsonObject
+    time: float | None
+    old: bool
 
 
 class Conversation:
@@ -24,12 +30,19 @@ class Conversation:
     `unreviewed` holds the lines of this turn's feedback that an earlier guard gave.
     """
 
-    def __init__(self, tools: Iterable[Tool] = (), cwd: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self,
+        tools: Iterable[Tool] = (),
+        cwd: str | os.PathLike[str] | None = None,
+        adapter: str | TranscriptAdapter | None = None,
+    ) -> None:
         self.progress = Progress()
         self.unreviewed: set[int] = set()
         self._out = Recorder(tools)
         self._out.cwd = os.fspath(cwd) if cwd else _temporary_project()
-        self._reader = chat.Reader(self._out)
+        chosen = formats.named(adapter) if isinstance(adapter, str) else adapter
+        self._feed = chosen.reader(self._out) if chosen else None
+        self._unread: list[_Item] = []
         self._taken = 0
         self._feedback_seen = 0
         self._followed: list[object] = []
@@ -38,21 +51,42 @@ class Conversation:
     def events(self) -> Sequence[Event]:
         return self._out.events
 
+    @property
+    def unfamiliar_tools(self) -> Iterable[str]:
+        return self._out.census.unfamiliar_tools
+
     def add(self, item: object, *, time: float | None = None, old: bool = False) -> None:
-        """Read an event, a message or a list of them. An `old` one may have been read before, so starts no turn."""
+        """Take an event, a message or a list of them. An `old` one may have been read before, so starts no turn."""
         if isinstance(item, list | tuple):
             for each in item:
                 self.add(each, time=time, old=old)
             return
+        record = item if isinstance(item, Event) else plain(item)
+        if not isinstance(record, Event | dict):
+            raise TypeError(f"expected an event or a message, not {type(item).__name__}")
+        self._unread.append(_Item(record, time, old))
+        if self._feed:
+            self.read()
+
+    def read(self) -> None:
+        """Read what was added. The first messages wait for this, so that their format is told from all of them."""
+        unread, self._unread = self._unread, []
+        records = [item.record for item in unread if isinstance(item.record, dict)]
+        if records and self._feed is None:
+            self._feed = formats.BUILT_IN[formats.detect_built_in(records) or "openai_chat"].reader(self._out)
+        for item in unread:
+            start = len(self._out.events)
+            self._read(item.record)
+            self._mark(start, item)
+
+    def _mark(self, start: int, item: _Item) -> None:
         events = self._out.events
-        start = len(events)
-        self._read(item)
         for at in range(start, len(events)):
             event = events[at]
             if isinstance(event, UserMessage):
-                events[at] = self._heard(event, old)
-            elif time is not None and isinstance(event, ToolCall | ToolResult) and event.time is None:
-                events[at] = evolve(event, time=time)
+                events[at] = self._heard(event, item.old)
+            elif item.time is not None and isinstance(event, ToolCall | ToolResult) and event.time is None:
+                events[at] = evolve(event, time=item.time)
 
     def follow(self, messages: Sequence[object], *, mid_turn: bool) -> None:
         """Read what is new in a list that was given before, and may since have been copied, trimmed or rewritten."""
@@ -69,6 +103,8 @@ class Conversation:
 
     def take(self) -> list[Event]:
         """Return the events since the last call. Until now a later message could still correct them."""
+        self.read()
+        self._out.end()
         events = self._out.events
         if self._out.census.passed_over and all(isinstance(event, Omitted) for event in events):
             raise TranscriptError("these are neither events nor messages in OpenAI's or Anthropic's format")
@@ -76,18 +112,17 @@ class Conversation:
         new, self._taken = events[self._taken :], len(events)
         return new
 
-    def _read(self, item: Any) -> None:
+    def _read(self, item: Event | JsonObject) -> None:
         out = self._out
         out.line += 1
         if isinstance(item, Event):
+            out.end()
             out.stop()
             if isinstance(item, ToolCall) and item.cwd is None:
                 item = evolve(item, cwd=out.cwd)
             out.events.append(item if item.line else evolve(item, line=out.line))
-        elif isinstance(record := plain(item), dict):
-            out.read(record, self._reader.feed)
-        else:
-            raise TypeError(f"expected an event or a message, not {type(item).__name__}")
+        elif self._feed:
+            out.read(item, self._feed)
 
     def _heard(self, message: UserMessage, old: bool) -> UserMessage:
         """Return the message, marked as not human if it is our feedback."""

@@ -7,13 +7,13 @@ from typing import Any, TypedDict
 
 from evidence_rules import AssistantMessage, Decision, EvidenceRulesError, Gate, Omitted, UserMessage
 from evidence_rules.events import Event, Observed, ToolCall
-from evidence_rules.feedback import PREFIX
+from evidence_rules.feedback import PREFIX, one_line
 from evidence_rules.loop import LoopPolicy, Progress, Step, give_up, has_background_work
 
 from ..config import fingerprint
 from ..hashes import hasher
 from ..receipts import ReceiptLog, decision_receipt
-from ..transcripts import Tool
+from ..transcripts import Tool, TranscriptAdapter
 from .conversation import Conversation
 
 # With no logging set up, a warning goes to standard error.
@@ -34,8 +34,9 @@ class Guard:
     """Says whether an agent may stop, and counts the times that it was sent back.
 
     `tools` describes tools with unusual names or results, and `cwd` is the project's folder as the agent sees it.
-    With `witness`, the files in that folder are asked what scripts changed. `notify` is given each notice for the
-    person. `harness` is the name that receipts bear.
+    `adapter` is the format of the messages, where it should not be told from them. With `witness`, the files in the
+    folder are asked what scripts changed. `notify` is given each notice for the person. `harness` is the name that
+    receipts bear.
     """
 
     def __init__(
@@ -44,6 +45,7 @@ class Guard:
         *,
         policy: LoopPolicy | None = None,
         tools: Iterable[Tool] = (),
+        adapter: str | TranscriptAdapter | None = None,
         cwd: str | os.PathLike[str] | None = None,
         witness: bool = False,
         receipts: ReceiptLog | None = None,
@@ -60,21 +62,24 @@ class Guard:
         self._notify = notify
         self._harness = harness
         self._rules = fingerprint(self.gate, tools) if receipts else ""
-        self._hash = hasher()
-        self._conversation = Conversation(tools, self._project if witness else cwd)
+        self._digest = ""  # of the events so far, chained so that the guard can be pickled
+        self._conversation = Conversation(tools, self._project if witness else cwd, adapter)
         self._session = self.gate.session()
         self._last_word: AssistantMessage | Omitted | None = None
         self._sent_back = False
+        self._named_tools: set[str] = set()  # the unfamiliar ones that the person was told of
         self._observed: dict[str, Sequence[str]] = {}  # what the work tree showed in this turn, by call id
 
     @property
     def blocks(self) -> int:
         """How often the agent was sent back since the last human message."""
+        self._conversation.read()
         return self._conversation.progress.blocks
 
     def save_progress(self) -> dict[str, Any]:
         """Return how far the turn has come, as plain values for the guard that is made for its next stop."""
-        return self._conversation.progress.to_json()
+        self._conversation.read()
+        return self._conversation.progress.to_json() | {"named_tools": sorted(self._named_tools)}
 
     def restore_progress(self, saved: dict[str, Any]) -> None:
         """Go on from what the turn's last guard saved, if anything. Call it after `feed`."""
@@ -83,6 +88,7 @@ class Guard:
             self._conversation.progress = progress = Progress.from_json(saved)
             progress.blocks = max(progress.blocks, blocks_in_history)
             self._conversation.unreviewed.clear()
+            self._named_tools.update(saved.get("named_tools", ()))
 
     def feed(self, *items: object, time: float | None = None) -> None:
         """Take in events, or messages in OpenAI's or Anthropic's format, as dicts or as their SDKs' objects.
@@ -105,6 +111,7 @@ class Guard:
             raise TypeError(f"review() takes text or a list of messages, not {type(latest).__name__}; see feed()")
         for event in self._conversation.take():
             self._take_in(event)
+        self._name_unfamiliar_tools()
         self.decision = decision = self._decide()
         waits = decision.blocked and decision.waiting and has_background_work(self._conversation.events)
         return self._take_step(decision, self.policy.next(decision, self.blocks, background_work=waits))
@@ -115,12 +122,19 @@ class Guard:
             self._conversation.progress.blocks -= 1
             self._take_step(self.decision, give_up(self.decision, "The agent could not be sent back"))
 
+    def _name_unfamiliar_tools(self) -> None:
+        new = [name for name in self._conversation.unfamiliar_tools if name not in self._named_tools]
+        if new:
+            self._named_tools.update(new)
+            names = one_line(", ".join(new), 400)
+            self._notify(f"{PREFIX} Judged only by name, arguments and output: {names}. Describe them with `tools=`.")
+
     def _take_in(self, event: Event) -> None:
         if isinstance(event, UserMessage) and event.line in self._conversation.unreviewed:
             self._conversation.progress.keep_open(self._decide())  # what an earlier guard blocked here
         self._session.history.feed(event)
         if self._receipts:
-            self._hash.update(repr(event).encode())
+            self._digest = hasher(f"{self._digest}{event!r}".encode()).hexdigest()
         if isinstance(event, AssistantMessage | Omitted):
             self._last_word = event
         elif isinstance(event, UserMessage) and event.human:
@@ -156,7 +170,7 @@ class Guard:
         receipt = decision_receipt(
             decision,
             rules=self._rules,
-            source={"events": f"blake2b-256:{self._hash.hexdigest()}"},
+            source={"events": f"blake2b-256:{self._digest or hasher().hexdigest()}"},
             reopened=progress.open_claims,
             observed=self._observed,
             harness=self._harness,

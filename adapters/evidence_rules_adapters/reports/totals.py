@@ -45,7 +45,7 @@ def _tally(tally: Tally) -> dict[str, Any]:
 
 def census(census: Census | Totals) -> dict[str, Any]:
     types = {"omitted": _types(census.omitted), "passed_over": _types(census.passed_over)}
-    return types | {"unparsed_lines": census.unparsed_lines}
+    return types | {"unparsed_lines": census.unparsed_lines, "unfamiliar_tools": _types(census.unfamiliar_tools)}
 
 
 def rules(totals: Totals) -> dict[str, dict[Verdict, int]]:
@@ -93,6 +93,7 @@ def census_notes(totals: Totals) -> dict[str, str]:
         "omitted, as they could hide work": _listed(totals.omitted),
         "passed over as bookkeeping": _listed(totals.passed_over),
         "lines that are not JSON": f"{totals.unparsed_lines:,}" if totals.unparsed_lines else "",
+        "tools judged only by their name, arguments and output": _listed(totals.unfamiliar_tools),
     }
     return {label: note for label, note in notes.items() if note}
 

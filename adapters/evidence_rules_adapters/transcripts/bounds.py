@@ -45,7 +45,7 @@ _CUT_MARKS = {
     "truncat": (
         *("characters truncated]", "lines truncated]", "lines truncated)", "tokens truncated…", "chars truncated…"),
         *("Warning: truncated output", "...output truncated...", "(Output was truncated", "truncated due to length"),
-        "[... output truncated: ",
+        *("[... output truncated: ", "... Output truncated at ", "_This content has been truncated"),
     ),
     " omitted": ("[... omitted ", "chars omitted]", "interior bytes omitted"),
 }

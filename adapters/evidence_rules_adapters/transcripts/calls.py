@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Literal, TypedDict, TypeVar
 
 from attrs import evolve
@@ -47,7 +48,20 @@ class ResultFields(TypedDict, total=False):
 class Pending:
     """One call of a tool, which became a `ToolCall` for each of its `parts`. It changes as results arrive."""
 
-    __slots__ = ("action", "at", "ended", "id", "joins", "name", "parts", "result_at", "seen", "unread")
+    __slots__ = (
+        "action",
+        "at",
+        "ended",
+        "id",
+        "invocation",
+        "joins",
+        "name",
+        "on_result",
+        "parts",
+        "result_at",
+        "seen",
+        "unread",
+    )
 
     def __init__(self, parts: list[ToolCall], at: int = 0) -> None:
         self.parts = parts
@@ -56,6 +70,8 @@ class Pending:
         self.id = parts[-1].id if parts else None
         self.name = ""
         self.joins: Pending | None = None  # an earlier task of the same subagent, which ends with this one
+        self.invocation: ToolCall | None = None  # the call of a described tool, which is the parent of its parts
+        self.on_result: Callable[[ToolResult], None] | None = None  # records what only the result can tell
         self.ended = not parts
         self.result_at: int | None = None
         self.seen = ""  # its output while it runs, which some polls and events repeat
@@ -64,6 +80,10 @@ class Pending:
     @property
     def running(self) -> bool:
         return self.result_at is not None and not self.ended
+
+    @property
+    def awaited(self) -> bool:
+        return bool(self.parts) and self.result_at is None
 
     def take_joined(self) -> "list[Pending]":
         """Return the earlier tasks that end with this one, oldest first, and forget them."""
@@ -109,13 +129,24 @@ class Calls:
         self._ids: set[str] = set()
 
     def start(
-        self, actions: list[Action], id: object, *, cwd: object = None, parent: str | None = None, human: bool = False
+        self,
+        actions: list[Action],
+        id: object,
+        *,
+        cwd: object = None,
+        parent: str | None = None,
+        human: bool = False,
+        tool: Invoke | None = None,
     ) -> Pending:
-        """Begin a call whose actions are already known."""
-        earlier, directory = self.calls.get(id), self._directory(cwd)
+        """Begin and return a call whose actions are already known. They are the work of `tool`, if that is given."""
+        earlier, directory, time = self.calls.get(id), self._directory(cwd), seconds(self.timestamp)
         # Two calls made together under one id cannot be told apart, so neither gets a result.
-        clash = id is not None and earlier is not None and bool(earlier.parts) and self.events[-1] is earlier.parts[-1]
-        time = seconds(self.timestamp)
+        clash = id is not None and earlier is not None and self._is_latest(earlier)
+        invocation = None
+        if tool is not None:
+            invocation = ToolCall(tool, self._unique(object()), directory, parent, line=self.line, time=time)
+            self.events.append(invocation)
+            parent = invocation.id
         parts = [
             ToolCall(action, self._unique(id), directory, parent, line=self.line, time=time, human=human)
             for action in actions
@@ -124,8 +155,11 @@ class Calls:
         self.polls.pop(id, None)
         self._unreadable.pop(id, None)
         pending = self.calls[id] = Pending(parts, len(self.events) - 1)
-        pending.ended = clash
+        pending.ended, pending.invocation = clash, invocation
         return pending
+
+    def _is_latest(self, pending: Pending) -> bool:
+        return pending.awaited and (pending.on_result is not None or self.events[-1] is pending.parts[-1])
 
     def ignore(self, id: object) -> None:
         """Pass over the result that has this id."""
@@ -190,7 +224,7 @@ class Calls:
         if state == "refused":
             self.explain(id, "rejected call")
         if pending is None:
-            self.hold(id, lambda: self.result(id, output, exit_status, state, cut=cut, output_path=output_path))
+            self.hold(id, partial(self.result, id, output, exit_status, state, cut=cut, output_path=output_path))
             return
         if id in self.polls and state == "refused":
             return
@@ -236,22 +270,33 @@ class Calls:
         exit_status, output_path = integer(exit_status), string(output_path) if output_path else None
         if exit_status and state == "finished":
             state = "failed"
-        time = self._time_of_result(pending)
-        for part in pending.parts:
-            action, last = part.action, part is pending.parts[-1]
-            text, lost = _worth_keeping(action, output)
-            outcome = state if last or state != "failed" else "finished"
-            if outcome == "failed" and isinstance(action, Edit | tuple):
-                outcome = "refused"
-            status = exit_status if last and isinstance(action, Shell | Invoke) else None
-            self.events.append(
-                ToolResult(part.id, text, status, outcome, cut or lost, output_path, line=self.line, time=time)
-            )
+        whole = ToolResult(None, output, exit_status, state, cut, output_path, line=self.line)
+        self._add_results(pending, whole)
         pending.result_at, pending.ended = len(self.events) - 1, state != "running"
+        if pending.on_result and pending.ended:
+            on_result, pending.on_result = pending.on_result, None
+            on_result(evolve(whole, output=pending.seen + output))
         if not pending.ended:
             pending.seen += output[: max(0, _SEEN - len(pending.seen))]
         elif not pending.unread:
             pending.seen = ""
+
+    def _add_results(self, pending: Pending, whole: ToolResult) -> None:
+        time = self._time_of_result(pending)
+        for part in [pending.invocation, *pending.parts] if pending.invocation else pending.parts:
+            action, state = part.action, whole.state
+            has_status = part is pending.parts[-1] or part is pending.invocation
+            if state == "failed" and not has_status:
+                state = "finished"
+            elif state == "failed" and isinstance(action, Edit | tuple):
+                state = "refused"
+            text, lost = _worth_keeping(action, whole.output)
+            status = whole.exit_status if has_status and isinstance(action, Shell | Invoke) else None
+            self.events.append(
+                ToolResult(
+                    part.id, text, status, state, whole.cut or lost, whole.output_path, line=self.line, time=time
+                )
+            )
 
     def _time_of_result(self, pending: Pending) -> float | None:
         """Return None if the call has the same time: the two were written together, so the end is not known."""

@@ -24,8 +24,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = str | os.PathLike[str] | IO[bytes] | Iterable[Any]
 Numbered: TypeAlias = tuple[int, object]
 
-# Bookkeeping can come first, so detection reads on in batches, and gives up after this many records.
-_BATCH, _PATIENCE = 16, 5_000
+_PATIENCE = 5_000  # detection gives up after this many records
 
 
 @frozen(eq=False, repr=False)
@@ -115,7 +114,7 @@ def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[JsonOb
         out.census.unparsed_lines += 1
         if isinstance(value, Broken):
             out.omit("a record is cut short or is not JSON")
-    out.join_pieces()
+    out.end()
 
 
 def _head(numbered: Iterator[Numbered]) -> list[Numbered]:
@@ -124,7 +123,7 @@ def _head(numbered: Iterator[Numbered]) -> list[Numbered]:
     for item in islice(numbered, _PATIENCE):
         head.append(item)
         count += not isinstance(item[1], Unparsed)
-        if count == _BATCH:
+        if count == formats.BATCH:
             break
     return head
 

@@ -1,22 +1,34 @@
 """What every adapter shares: it reports what happened, and the recorder turns that into well-formed events."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from attrs import Factory, define, evolve
 
-from evidence_rules.events import AssistantMessage, Delegate, Observed, Omitted, Other, Shell, UserMessage
+from evidence_rules.events import (
+    Action,
+    AssistantMessage,
+    Delegate,
+    Invoke,
+    Observed,
+    Omitted,
+    Other,
+    Shell,
+    UserMessage,
+)
 from evidence_rules.records import Record
 
-from .bounds import shortened
+from .bounds import bounded_arguments, shortened
 from .calls import TERMINAL, Calls
 from .prompts import INTERRUPTIONS, announced_project, is_human
 from .source import Prefilter
-from .tools.usual import DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
+from .tools.usual import CODE, DIRECTORY, STATEMENT, TASK, Dialect, actions_of, kind_of
 from .values import MALFORMED, JsonObject, as_object, first, seconds, string
 
 if TYPE_CHECKING:
     from .tools.described import Tool
+    from .tools.python import Snippet
 
 # What a bare `submit` or `finish` says.
 HANDOVER = "The task is complete."
@@ -30,11 +42,16 @@ _CALL_KEYS = frozenset(
 
 @define(eq=False, repr=False)
 class Census(Record):
-    """What an adapter did not understand, by type of record or block. A new client version shows itself here."""
+    """What an adapter did not understand, by type of record or block. A new client version shows itself here.
+
+    `unfamiliar_tools` counts the calls of tools that are neither known nor described. They are no damage, so they
+    alone do not make a census true.
+    """
 
     omitted: dict[str, int] = Factory(dict)
     passed_over: dict[str, int] = Factory(dict)
     unparsed_lines: int = 0
+    unfamiliar_tools: dict[str, int] = Factory(dict)
 
     def __bool__(self) -> bool:
         return bool(self.omitted or self.passed_over or self.unparsed_lines)
@@ -50,6 +67,7 @@ class Recorder(Calls):
     def __init__(self, tools: "Iterable[Tool]" = ()) -> None:
         super().__init__()
         self.tools = {tool.name: tool for tool in tools}
+        self.functions: dict[str, Sequence[str]] = dict.fromkeys(self.tools, ())  # tools that Python code may call
         self.census = Census()
         self.dialect: Dialect = "posix"
         self.path: str | None = None
@@ -60,6 +78,7 @@ class Recorder(Calls):
         self._last_word: int | None = None
         self._reply: object = None
         self._pieces: list[str] = []  # of the latest message, until they are joined
+        self._at_end: list[Callable[[], None]] = []
 
     def read(self, record: object, feed: Callable[[Any], None]) -> None:
         """Give `feed` one record. If its shape is not what `feed` expects, it becomes an omitted region."""
@@ -80,6 +99,16 @@ class Recorder(Calls):
             if numbering:
                 self.line, self.numbering = index, "message"
             self.read(record, feed)
+
+    def at_end(self, finish: Callable[[], None]) -> None:
+        """Have `finish` called whenever the input ends, to report what was held back. A guard's ends at each review."""
+        self._at_end.append(finish)
+
+    def end(self) -> None:
+        """The input has ended, at least for now."""
+        for finish in self._at_end:
+            finish()
+        self.join_pieces()
 
     def user(self, text: str, *, human: bool = True) -> None:
         """Text in the user's role. Known notices and this gate's own feedback are never `human`."""
@@ -150,26 +179,42 @@ class Recorder(Calls):
         """A call of a tool, with its arguments as an object, as JSON text or as free text."""
         given = as_object(arguments) or ({"input": arguments} if isinstance(arguments, str) else {})
         tool = self.tools.get(name)
-        kind, given = tool.translate(given) if tool else (kind_of(name, given), given)
+        kind, usual = tool.usual_form(given) if tool else (kind_of(name, given), given)
         if kind == "finish" and parent is None:
-            statement = first(given, STATEMENT)
+            statement = first(usual, STATEMENT)
             self.finish(statement if isinstance(statement, str) else "")
             self.ignore(id)
             return
         if parent is None:
             self.carry_on()
         if kind in ("poll", "stop"):
-            self.poll(id, first(given, TASK) or TERMINAL, stops=kind == "stop")
+            self.poll(id, first(usual, TASK) or TERMINAL, stops=kind == "stop")
             return
+        if kind == "unknown":
+            self._count(self.census.unfamiliar_tools, string(name)[:100])
         try:
-            actions = actions_of(kind, name, given, self.dialect)
+            snippet = self._snippet(usual) if kind == "python" else None
+            # The calls in a snippet are recorded apart. What is left runs nothing, but has an exit status.
+            actions: list[Action] = [Shell(":")] if snippet else actions_of(kind, name, usual, self.dialect)
         except MALFORMED:
             self.unreadable(id, Omitted(f"the arguments of a {string(name)[:60]} call cannot be read", line=self.line))
             return
-        directory = first(given, DIRECTORY) if kind in ("shell", "powershell") else None
-        pending = self.start(actions, id, cwd=directory, parent=parent)
+        is_ambiguous = id in self.calls and self.calls[id].awaited
+        directory = first(usual, DIRECTORY) if kind in ("shell", "powershell") else None
+        invoke = Invoke(name, bounded_arguments(given)) if tool else None
+        pending = self.start(actions, id, cwd=directory, parent=parent, tool=invoke)
         pending.name = name
+        if snippet or (tool and tool.needs_result):
+            from .indirect import follow_result, follow_snippet
+
+            on_result = follow_snippet(self, snippet, parent) if snippet else follow_result(self, pending, given)
+            pending.on_result = None if is_ambiguous else on_result
         self.deliver_early_result(id)
+
+    def _snippet(self, arguments: JsonObject) -> "Snippet | None":
+        from .tools.python import read_snippet
+
+        return read_snippet(string(first(arguments, CODE)), self.functions)
 
     def output(self, id: object, text: str, *, failed: bool = False, exit_status: int | None = None) -> None:
         """A result as the model saw it. An exit status is taken from the harness's marks in it, unless it is given."""
@@ -177,10 +222,10 @@ class Recorder(Calls):
 
         pending = self.calls.get(id)
         if pending is None:
-            self.hold(id, lambda: self.output(id, text, failed=failed, exit_status=exit_status))
+            self.hold(id, partial(self.output, id, text, failed=failed, exit_status=exit_status))
             return
         tool = self.tools.get(pending.name)
-        outcome = tool.outcome(text) if tool else None
+        outcome = tool.result_fields(text) if tool else None
         if outcome is None:
             outcome, directory = marks.read(pending.action, text, failed=failed)
             self.cwd = directory or self.cwd

@@ -4,7 +4,7 @@ import io
 import json
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from typing import IO, Any
@@ -124,7 +124,7 @@ def file_in(folder: str, *names: str) -> str | None:
     return path if os.path.realpath(path) == path and os.path.isfile(path) and os.access(path, os.R_OK) else None
 
 
-def values_in(path: str) -> Iterator[object]:
+def values_in(path: str) -> Generator[object, None, None]:
     """Yield the values in a file that a client keeps beside a transcript."""
     with open(path, "rb") as file, ExitStack() as stack:
         try:

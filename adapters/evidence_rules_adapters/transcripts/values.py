@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, TypeAlias
 
@@ -18,6 +19,7 @@ QUIET_BLOCKS = frozenset(
 )
 
 DECODER = json.JSONDecoder(strict=False)
+_LONGEST_LITERAL = 1_000_000
 
 
 def string(value: object) -> str:
@@ -49,6 +51,21 @@ def as_object(value: object) -> JsonObject:
         except (ValueError, RecursionError):
             return {}
     return value if isinstance(value, dict) else {}
+
+
+def decoded(text: str) -> Any:
+    """Return the object or list that a result holds as JSON or as Python prints it, or else the text."""
+    stripped = text.strip()
+    if not stripped.startswith(("{", "[")):
+        return text
+    with suppress(ValueError, RecursionError):
+        return DECODER.decode(stripped)
+    if stripped.startswith(("{'", "['", "[{'")) and len(stripped) < _LONGEST_LITERAL:
+        from ast import literal_eval
+
+        with suppress(SyntaxError, MemoryError, *MALFORMED):
+            return literal_eval(stripped)
+    return text
 
 
 def blocks_of(content: Any) -> list[JsonObject]:

@@ -10,6 +10,7 @@ from evidence_rules.events import (
     Delegate,
     Edit,
     Event,
+    Invoke,
     Omitted,
     Other,
     Shell,
@@ -62,6 +63,7 @@ class _StoryWriter:
         self._observed = {each.call_id: each.paths for each in Replay.observations(replay.receipt)}
         first_folder = next((event.cwd for event in replay.events if isinstance(event, ToolCall)), None)
         self._project = first_folder or replay.directory
+        self._tool_calls = {e.id for e in replay.events if isinstance(e, ToolCall) and isinstance(e.action, Invoke)}
         self._results: dict[str | None, list[ToolResult]] = {}
         for event in replay.events:
             if isinstance(event, ToolResult):
@@ -90,7 +92,7 @@ class _StoryWriter:
             yield "gap"
 
     def _call(self, call: ToolCall) -> Iterator[str]:
-        action, sub = call.action, "sub " if call.parent else ""
+        action, sub = call.action, "sub " if call.parent and call.parent not in self._tool_calls else ""
         results = self._results.get(call.id, [])
         if isinstance(action, Shell):
             yield from self._text(sub + ("$" if action.dialect == "posix" else "PS>"), self._command(action, call))

@@ -1,5 +1,6 @@
 """LangChain: middleware for `create_agent`."""
 
+import re
 from typing import Annotated, Any, NotRequired, Unpack
 
 from langchain.agents.middleware import AgentMiddleware, AgentState, hook_config
@@ -31,7 +32,7 @@ class EvidenceMiddleware(AgentMiddleware[EvidenceState, Any]):
 
     @hook_config(can_jump_to=["model"])
     def after_agent(self, state: EvidenceState, runtime: Runtime[Any]) -> dict[str, Any] | None:
-        guard = Guard(self.gate, harness="langchain", **self.options)
+        guard = Guard(self.gate, adapter="openai_chat", harness="langchain", **self.options)
         guard.feed([_message(message) for message in state["messages"]])
         guard.restore_progress(state.get("evidence_progress", {}))
         answer = state.get("structured_response")
@@ -49,5 +50,15 @@ def _message(message: AnyMessage) -> object:
     if isinstance(message, AIMessage):
         return {"role": "assistant", "content": message.text, "tool_calls": message.tool_calls}
     if isinstance(message, ToolMessage):
-        return {"role": "tool", "content": message.text, "tool_call_id": message.tool_call_id, "status": message.status}
+        result = {"role": "tool", "content": message.text, "tool_call_id": message.tool_call_id}
+        return result | {"status": message.status} | _shell_result(message)
     return {"role": "user" if isinstance(message, HumanMessage) else "system", "content": message.text}
+
+
+def _shell_result(message: ToolMessage) -> dict[str, Any]:
+    """Return what `ShellToolMiddleware` keeps out of a result's text, and the text without the marks that it adds."""
+    artifact = message.artifact
+    if not isinstance(artifact, dict) or "exit_code" not in artifact:
+        return {}
+    output = re.sub(r"(?m)^\[stderr\] ", "", message.text).removeprefix("<no output>")
+    return {"content": output, "exit_code": artifact["exit_code"]}

@@ -1,7 +1,5 @@
 """The OpenAI Agents SDK. It has no hook that sends an agent back, so the runner is wrapped."""
 
-from ast import literal_eval
-from contextlib import suppress
 from typing import Any, Unpack
 
 from agents import Agent, RunItem, Runner, RunResult, RunState, ToolCallOutputItem, TResponseInputItem
@@ -9,7 +7,7 @@ from agents import Agent, RunItem, Runner, RunResult, RunState, ToolCallOutputIt
 from evidence_rules import Gate
 
 from ...transcripts.loading import plain
-from ...transcripts.values import MALFORMED, JsonObject
+from ...transcripts.values import JsonObject
 from ..guard import Guard, GuardOptions
 from .outputs import words_of
 
@@ -26,7 +24,7 @@ class GatedRunner:
         self, agent: Agent[Any], input: str | list[TResponseInputItem] | RunState[Any], **arguments: Any
     ) -> RunResult:
         """`Runner.run`, again with the feedback for as long as the policy says. Gives the last run's result."""
-        guard = Guard(self.gate, harness="openai-agents", **self.options)
+        guard = Guard(self.gate, adapter="openai_chat", harness="openai-agents", **self.options)
         session = arguments.get("session")
         stored = await session.get_items() if session is not None else []
         result = await Runner.run(agent, input, **arguments)
@@ -56,9 +54,6 @@ def _read(item: Any, returned: object = None) -> JsonObject:
     record: JsonObject = plain(item)
     if record.get("type") != "function_call_output" or not isinstance(text := record.get("output"), str):
         return record
-    if returned is None and text.startswith("{'"):
-        with suppress(SyntaxError, *MALFORMED):
-            returned = plain(literal_eval(text))
     if isinstance(returned, dict):
         return record | {"output": returned}
     return record | {"status": "failed"} if text.startswith(_TOOL_RAISED) else record

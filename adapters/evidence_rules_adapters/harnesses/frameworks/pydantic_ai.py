@@ -28,7 +28,7 @@ class EvidenceCapability(AbstractCapability[Any]):
     async def after_output_process(self, ctx: RunContext[Any], *, output_context: object, output: Any) -> Any:
         if ctx.partial_output or self._undelivered:
             return output
-        guard = Guard(self.gate, harness="pydantic-ai", **self.options)
+        guard = Guard(self.gate, adapter="openai_chat", harness="pydantic-ai", **self.options)
         guard.feed([_parts(message) for message in ctx.messages])
         guard.restore_progress(self._progress)
         step = guard.review(words_of(output))

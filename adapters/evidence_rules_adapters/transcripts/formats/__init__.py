@@ -9,6 +9,7 @@ from ..recorder import Recorder
 from ..values import MALFORMED, JsonObject
 
 ENTRY_POINT = "evidence_rules.adapters"
+BATCH = 16  # bookkeeping can come first, so a format is told from this many records at a time
 
 
 class TranscriptAdapter(Protocol):
@@ -93,6 +94,11 @@ def _opencode(r: JsonObject) -> bool:
     )
 
 
+def _mini_swe_agent(r: JsonObject) -> bool:
+    is_own_message = _has(r.get("extra"), "actions") or (r.get("role") == "exit" and "extra" in r)
+    return is_own_message or str(r.get("trajectory_format")).startswith("mini-swe")
+
+
 def _openhands(r: JsonObject) -> bool:
     if isinstance(r.get("history"), list):
         return any(_has(event, "action") and _openhands(event) for event in r["history"][:16])
@@ -114,6 +120,7 @@ def _openai(r: JsonObject) -> bool:
     return any(
         (m.get("role") in ("user", "assistant", "tool") and ("content" in m or "tool_calls" in m))
         or (_kind(m).endswith("_call") and "call_id" in m)
+        or m.get("object") == "chat.completion.chunk"
         for m in _messages(r)
     )
 
@@ -133,7 +140,7 @@ BUILT_IN: dict[str, TranscriptAdapter] = {
     "atif": _BuiltIn("atif", lambda r: str(r.get("schema_version")).startswith("ATIF") and "steps" in r),
     "otlp": _BuiltIn("otlp", lambda r: "resourceSpans" in r),
     "swe_agent": _BuiltIn("swe_agent", lambda r: _has(r["trajectory"][0], "action", "observation")),
-    "mini_swe_agent": _BuiltIn("mini_swe_agent", lambda r: str(r.get("trajectory_format")).startswith("mini-swe")),
+    "mini_swe_agent": _BuiltIn("mini_swe_agent", _mini_swe_agent),
     "openhands": _BuiltIn("openhands", _openhands),
     "cline": _BuiltIn("cline", _cline),
     "anthropic_messages": _BuiltIn("chat", _anthropic),
@@ -151,6 +158,12 @@ def detect(records: list[JsonObject], adapters: dict[str, TranscriptAdapter]) ->
             except MALFORMED:
                 continue
     return None
+
+
+def detect_built_in(records: list[JsonObject]) -> str | None:
+    """Return the built-in format of the first batch of records that shows one."""
+    batches = (records[start : start + BATCH] for start in range(0, len(records), BATCH))
+    return next(filter(None, (detect(batch, BUILT_IN) for batch in batches)), None)
 
 
 def installed() -> dict[str, TranscriptAdapter]:

@@ -1,6 +1,7 @@
 """The Agent Trajectory Interchange Format. It has no field for an exit status, and its tools are the agent's own."""
 
 import re
+from typing import NamedTuple
 
 from attrs import define
 
@@ -87,12 +88,19 @@ class _Typed:
     echoed: bool = False  # the shell has taken it up
 
 
+class _Prompt(NamedTuple):
+    directory: str
+    echo: str  # the rest of its line
+    printed: str  # up to the next prompt
+
+
 class Terminal:
     """An agent that types into one terminal and sees only its screen. Prompts show whose output is whose."""
 
     def __init__(self, out: Recorder) -> None:
         self.out = out
         self.open: list[_Typed] = []
+        self.ever_typed: set[str] = set()
 
     def type(self, keystrokes: str) -> None:
         if keystrokes.strip() in ("C-c", "C-z"):
@@ -102,6 +110,7 @@ class Terminal:
             self.open.clear()
         elif keystrokes.strip() and not re.fullmatch(r"C-\w|Enter|Escape", keystrokes.strip()):
             self.open.append(_Typed(keystrokes.strip()))
+            self.ever_typed.update(filter(None, map(str.strip, keystrokes.split("\n"))))
 
     def flush(self) -> None:
         """Record what was typed, whether or not any screen has shown it."""
@@ -114,45 +123,55 @@ class Terminal:
             self.out.call("bash", {"command": typed.text}, typed)
 
     def show(self, capture: str) -> None:
+        """Give each open command what this screen shows of it."""
         screen = next((capture.partition(heading)[2] for heading in _HEADINGS if heading in capture), capture)
         before, *split = _PROMPT.split(screen.partition("\nAre you sure you want to mark the task")[0])
-        prompts = list(zip(split[::3], split[1::3], split[2::3], strict=True))
+        prompts = [_Prompt(*parts) for parts in zip(split[::3], split[1::3], split[2::3], strict=True)]
         places = self.find(prompts)
+        if _HEADINGS[0] in capture and not places:
+            places = self.place_without_echo(prompts)
         # What precedes the first prompt is from the latest command before the first that is on the screen.
         unseen = self.open[: self.open.index(next(iter(places)))] if places else self.open
-        running = [typed for typed in unseen if typed.echoed]
-        owner = unseen[-1] if unseen and (prompts or not running) else running[-1] if running else None
-        still_open = []
+        owner = _owner_of_the_top(unseen, bool(prompts))
         typed_lines = {line.strip() for typed in self.open for line in typed.text.split("\n")} - {""}
+        still_open = []
         for typed in self.open:
             if typed in places:
                 last = _last_prompt(typed, prompts, places)
-                self.out.cwd = prompts[places[typed]][0]
-                output = "".join(printed for _, _, printed in prompts[places[typed] : last + 1])
-                ended = last < len(prompts) - 1
+                self.out.cwd = prompts[places[typed]].directory
+                output = "".join(prompt.printed for prompt in prompts[places[typed] : last + 1])
+                ended, typed.echoed = last < len(prompts) - 1, True
             else:
                 output = before if typed is owner else ""
                 ended = bool(prompts) and typed in unseen
-            scrolled_off = ended and typed not in places and not typed.echoed
             self.start(typed)
-            typed.echoed |= typed in places
             output = output and self.without_echo(output, typed_lines)
             if ended:
-                self.out.result(typed, output, cut=scrolled_off or is_cut(output))
+                self.out.result(typed, output, cut=not typed.echoed or is_cut(output))
             else:
                 self.out.result(typed, output, state="running")
                 still_open.append(typed)
         self.open = still_open[-20:]
         if prompts:
-            self.out.cwd = prompts[-1][0]
+            self.out.cwd = prompts[-1].directory
 
-    def find(self, prompts: list[tuple[str, str, str]]) -> dict[_Typed, int]:
+    def place_without_echo(self, prompts: list[_Prompt]) -> dict[_Typed, int]:
+        """Return each command's prompt where the terminal does not echo, if the new output has one for each."""
+        if len(prompts) != len(self.open) + 1 or any(typed.echoed for typed in self.open):
+            return {}
+        if any(prompt.echo.strip() in self.ever_typed for prompt in prompts):
+            return {}
+        # What stands on the prompt's line is then the start of the output.
+        prompts[:] = [_Prompt(each.directory, "", f"{each.echo}\n{each.printed}") for each in prompts]
+        return {typed: index for index, typed in enumerate(self.open)}
+
+    def find(self, prompts: list[_Prompt]) -> dict[_Typed, int]:
         """Each command's prompt. The screen may still show an earlier run of it, so the search goes from the bottom."""
         places, end = {}, len(prompts)
         for typed in reversed(self.open):
             line = typed.text.partition("\n")[0].strip()
             for index in range(end - 1, max(end - 200, -1), -1):
-                echo = prompts[index][1].strip()
+                echo = prompts[index].echo.strip()
                 if echo == line or (len(echo) > 40 and line.startswith(echo)):  # a long line wraps
                     places[typed] = end = index
                     break
@@ -178,11 +197,18 @@ class Terminal:
         return text and text + "\n"
 
 
-def _last_prompt(typed: _Typed, prompts: list[tuple[str, str, str]], places: dict[_Typed, int]) -> int:
+def _owner_of_the_top(unseen: list[_Typed], has_prompts: bool) -> _Typed | None:
+    """Return the command whose output comes before any prompt. With no prompt, one that is running keeps the screen."""
+    running = [typed for typed in unseen if typed.echoed]
+    candidates = running if running and not has_prompts else unseen
+    return candidates[-1] if candidates else None
+
+
+def _last_prompt(typed: _Typed, prompts: list[_Prompt], places: dict[_Typed, int]) -> int:
     """Several lines typed together each get a prompt of their own."""
     last, taken = places[typed], set(places.values())
     while last + 1 < len(prompts) and last + 1 not in taken:
-        echo = prompts[last + 1][1].strip()
+        echo = prompts[last + 1].echo.strip()
         if (echo and echo not in typed.text) or (not echo and last + 2 == len(prompts)):
             break
         last += 1

@@ -253,7 +253,7 @@ class Reader:
         pending, details = out.calls.get(call), as_object(detail)
         text = text_of(block.get("content"))
         if pending is None:
-            out.hold(call, lambda: self.tool_result(block, detail))
+            out.hold(call, partial(self.tool_result, block, detail))
         elif block.get("is_error") and isinstance(pending.action, Invoke):
             out.result(call, **flagged_result(text))
         elif pending.name in out.tools or (isinstance(pending.action, Shell | Invoke) and pending.name not in _SHELLS):

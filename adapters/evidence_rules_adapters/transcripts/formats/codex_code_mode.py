@@ -12,9 +12,9 @@ from evidence_rules.events import Omitted, Shell
 from ..bounds import is_cut
 from ..calls import Pending, ResultFields
 from ..recorder import Recorder
-from ..tools.javascript import COMPUTED, Script, read_script
+from ..tools.javascript import Script, read_script
 from ..tools.marks import codex_result
-from ..tools.usual import COMMAND, DIRECTORY, TASK
+from ..tools.usual import COMMAND, COMPUTED, DIRECTORY, TASK
 from ..values import JsonObject, as_object, first, integer, string, texts_of
 
 _HEADER = re.compile(r"Script (\w+)(?: with cell ID (\S+))?.*\n(?:Wall time:? (\d+(?:\.\d+)?).*\n)?(?:Output:\n?)?")

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from attrs import evolve
@@ -120,6 +121,14 @@ class Subagents:
                 yield event.time or time, event
             elif isinstance(event, Omitted):
                 yield time, event
+
+
+def parent_rollout(path: str) -> str | None:
+    """Return the path of the rollout that started this one as a subagent, and is read with it."""
+    with closing(values_in(path)) as records:
+        source = as_object(as_object(next(records, None)).get("payload")).get("source")
+    spawn = as_object(as_object(as_object(source).get("subagent")).get("thread_spawn"))
+    return _rollout_of(str(spawn.get("parent_thread_id")), path)
 
 
 def _rollout_of(agent: str, parent: str) -> str | None:

@@ -4,7 +4,7 @@ import re
 
 from ..bounds import is_cut
 from ..recorder import Recorder
-from ..values import JsonObject, as_object, text_of
+from ..values import JsonObject, as_object, first, text_of
 from . import chat
 
 _FENCE = re.compile(r"```(?:bash|mswea_bash_command)[ \t]*\n")
@@ -29,11 +29,23 @@ class Reader(chat.Reader):
         self.out.timestamp = extra.get("timestamp") or self.out.timestamp
         if message["role"] == "exit":
             self.submitted(extra.get("exit_status") == "Submitted")
-        elif isinstance(extra.get("raw_output"), str) and extra.get("returncode", -1) >= 0:
-            call, self.fenced = message.get("tool_call_id") or self.fenced, None
-            self.out.result(call, extra["raw_output"], extra["returncode"], cut=is_cut(extra["raw_output"]))
-        else:
+        elif not self.observation(message):
             super().message(message)
+
+    def item(self, item: JsonObject) -> None:
+        if item.get("type") == "function_call":
+            self.call(item["name"], item.get("arguments"), item.get("call_id") or item.get("id"))
+        elif not self.observation(item):
+            super().item(item)
+
+    def observation(self, message: JsonObject) -> bool:
+        """Read the result that the harness keeps beside what the model saw, or return False if there is none."""
+        extra = as_object(message.get("extra"))
+        if not isinstance(extra.get("raw_output"), str) or extra.get("returncode", -1) < 0:
+            return False
+        call, self.fenced = first(message, ("tool_call_id", "call_id")) or self.fenced, None
+        self.out.result(call, extra["raw_output"], extra["returncode"], cut=is_cut(extra["raw_output"]))
+        return True
 
     def assistant(self, message: JsonObject) -> None:
         prose, *fenced = _FENCE.split(text_of(message.get("content")))

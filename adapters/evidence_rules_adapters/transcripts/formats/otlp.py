@@ -5,14 +5,14 @@ user's messages, and the calls and results whose own spans are missing.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
 from attrs import define
 
 from evidence_rules.errors import TranscriptError
-from evidence_rules.events import AssistantMessage, Delegate, Edit, Event, Shell
+from evidence_rules.events import AssistantMessage, Delegate, Edit, Shell
 
 from ..recorder import HANDOVER, Recorder
 from ..values import JsonObject, as_object
@@ -30,7 +30,8 @@ class Reader:
     def __init__(self, out: Recorder) -> None:
         self.out = out
         self.spans: dict[tuple[str, str], Span] = {}  # an exporter that retries sends a span twice
-        out.events = _Deferred(self.replay)
+        self.replayed = 0  # how many events the spans so far have given
+        out.at_end(self.replay)  # spans come in any order
 
     def feed(self, record: JsonObject) -> None:
         if "resourceSpans" in record:
@@ -45,10 +46,13 @@ class Reader:
         span = Span.of(record)
         self.spans[span.trace, span.id] = span
 
-    def replay(self) -> list[Event]:
-        """Return the events of all the spans that were read."""
+    def replay(self) -> None:
+        """Record the events of the spans that were read."""
         out = self.out
-        gaps, out.events, out.numbering = out.events[:], [], "message"
+        if self.replayed and not self.spans:
+            return
+        gaps, out.numbering = out.events[self.replayed :], "message"
+        del out.events[self.replayed :]
         spans = sorted((span for span in self.spans.values() if span.kind), key=lambda span: span.start)
         if not spans:
             raise TranscriptError("the trace has no span of a model, tool or agent in GenAI or OpenInference form")
@@ -64,17 +68,7 @@ class Reader:
             _Conversation(out, conversation, callers, is_damaged=bool(gaps)).replay()
         out.stop()
         out.events += gaps
-        return out.events
-
-
-class _Deferred(list[Event]):
-    """Events that are worked out when they are first read. Spans come in any order, so that takes the whole file."""
-
-    def __init__(self, complete: Callable[[], list[Event]]) -> None:
-        self._complete = complete
-
-    def __iter__(self) -> Iterator[Event]:
-        return iter(self._complete())
+        self.replayed, self.spans = len(out.events), {}
 
 
 def _conversations(spans: list[Span]) -> Iterable[list[Span]]:
@@ -113,7 +107,7 @@ class _Call:
     output: str | None = None
 
 
-class _Step(NamedTuple):
+class _Moment(NamedTuple):
     time: int
     span: Span
     tell: Callable[[], None]
@@ -127,7 +121,7 @@ class _Conversation:
 
     def __init__(self, out: Recorder, spans: list[Span], callers: dict[Span, Span], *, is_damaged: bool) -> None:
         self.out, self.spans, self.callers, self.is_damaged = out, spans, callers, is_damaged
-        self.steps: list[_Step] = []
+        self.steps: list[_Moment] = []
         self.by_id: dict[str, _Call] = {}
         # Calls of which only the request or only the span has been seen since the last reply, by their caller.
         self.unpaired: dict[Span | None, list[_Call]] = defaultdict(list)
@@ -256,9 +250,9 @@ class _Conversation:
         return call
 
     def _add(self, time: int, span: Span, tell: Callable[..., None], *arguments: object) -> None:
-        self.steps.append(_Step(time, span, partial(tell, *arguments)))
+        self.steps.append(_Moment(time, span, partial(tell, *arguments)))
 
-    def _tell(self, step: _Step) -> None:
+    def _tell(self, step: _Moment) -> None:
         self.out.timestamp = step.time / 1e9
         step.tell()
 

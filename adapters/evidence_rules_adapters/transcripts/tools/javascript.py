@@ -9,9 +9,7 @@ from collections import ChainMap
 from typing import Any, NamedTuple, TypeAlias
 
 from .javascript_syntax import CONTROLS, Group, Node, ends_value, opener, parse, split, statements, unescaped
-
-# To a shell this is a variable of unknown value.
-COMPUTED = "${COMPUTED}"
+from .usual import COMPUTED
 
 _Scope: TypeAlias = ChainMap[str, Any]
 _UNKNOWN, _TOOLS = object(), object()

@@ -12,7 +12,7 @@ from evidence_rules.patterns import compiled
 
 from ..bounds import is_cut
 from ..calls import TERMINAL, ResultFields, State
-from ..values import as_object, between, first, integer, text_of
+from ..values import JsonObject, as_object, between, decoded, first, integer, text_of
 
 _CODE = r"(?P<code>-?\d{1,10})"
 _LEADING = (
@@ -76,10 +76,10 @@ def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Res
         return _invoked(text, failed), None
     if not isinstance(action, Shell | Edit | tuple):
         return {"output": text, "state": "failed" if failed else "finished", "cut": is_cut(text)}, None
-    body = as_object(text)
+    body = _object_in(text)
     if isinstance(action, Edit | tuple):
         failed = failed or text.lstrip()[:40].lower().startswith(_EDIT_ERRORS) or bool(body.get("error"))
-        return {"state": "refused" if failed or body.get("success") is False else "finished"}, None
+        return {"output": text, "state": "refused" if failed or body.get("success") is False else "finished"}, None
     if (code := integer(first(body, _STATUS_KEYS))) is not None:
         output = "\n".join(filter(None, (text_of(body.get(key)) for key in ("output", "stdout", "stderr"))))
         outcome: ResultFields | None = {"output": output, "exit_status": code, "cut": is_cut(output)}
@@ -95,9 +95,13 @@ def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Res
     return outcome, directory
 
 
+def _object_in(text: str) -> JsonObject:
+    return body if isinstance(body := decoded(text), dict) else {}
+
+
 def _invoked(text: str, failed: bool) -> ResultFields:
     """Return the outcome of an undescribed tool. Some harnesses store an MCP server's whole reply, as JSON."""
-    body = as_object(text) or (
+    body = _object_in(text) or (
         {"content": as_object(f'{{"list": {text}}}').get("list")} if text.startswith('[{"type"') else {}
     )
     blocks = body.get("content")

@@ -1,8 +1,9 @@
 """What a tool call does, from the names and arguments that harnesses and MCP servers usually give their tools."""
 
 import re
+import shlex
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal
 
 from evidence_rules.events import Action, Delegate, Edit, Invoke, Other, Shell, View
@@ -20,7 +21,8 @@ _NAMES = {
         runinterminal executebash executecommand executeshell executeshellcommand executeterminalcommand startprocess
         launchprocess monitor""",
     "powershell": "powershell pwsh",
-    "python": "python ipython runpython runipython executepython executeipythoncell executecode",
+    "python": """python ipython runpython runipython executepython executeipythoncell executecode pythonexec pythonrepl
+        pythonreplast pythoninterpreter runpythoncode executepythoncode""",
     "write": "write writefile writetofile createfile createnewfile createtextfile savefile",
     "edit": """edit multiedit editfile editfilev2 strreplace replaceinfile searchreplace searchandreplace applydiff
         notebookedit editnotebook editblock insertcontent replacestringinfile inserteditintofile""",
@@ -72,12 +74,18 @@ _BROWSERS = {"browser", "playwright", "puppeteer", "chrome", "preview"}
 _BROWSER_CHORES = {"close", "install", "resize", "tabs", "stop", "start", "list"}
 _REMOTE = ("owner", "repo", "repository_full_name", "repo_full_name", "bucket")
 
+# Stands for a value that a script works out as it runs. To a shell this is a variable of unknown value.
+COMPUTED = "${COMPUTED}"
+
 DIRECTORY = ("workdir", "cwd", "working_directory", "workingDirectory", "dir_path", "directory")
 TASK = ("task_id", "bash_id", "shell_id", "shellId", "session_id", "sessionId", "agent_id", "agentId")
 STATEMENT = ("message", "result", "summary", "final_thought", "answer", "text")
+CODE = ("code", "input", *COMMAND, "query", "source")
+_FILES = ("files", "paths")
 _CONTENT = ("content", "contents", "file_text", "text", "streamContent")
 _OLD = ("old_string", "oldString", "old_str", "oldText", "old_text")
 _NEW = ("new_string", "newString", "new_str", "newText", "new_text")
+FILE_TEXTS = (*_CONTENT, *_OLD, *_NEW)
 _TASK_END = 4_000
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp")
 
@@ -148,8 +156,7 @@ def command_line(command: Any) -> str:
     """A command as one line. An argument vector is quoted as a shell would need it."""
     if not isinstance(command, list):
         return string(command)
-    words = map(string, command)
-    return " ".join(w if re.fullmatch(r"[\w@%+=:,./-]+", w) else "'" + w.replace("'", "'\"'\"'") + "'" for w in words)
+    return shlex.join(map(string, command))
 
 
 def _commands(arguments: JsonObject, dialect: Dialect) -> list[Action]:
@@ -170,19 +177,34 @@ def _commands(arguments: JsonObject, dialect: Dialect) -> list[Action]:
     return actions
 
 
-def _python(arguments: JsonObject) -> Action:
-    return Shell(f"python - <<'END_OF_CELL'\n{string(first(arguments, ('code', 'input', *COMMAND)))}\nEND_OF_CELL")
+def python_program(code: str) -> Shell:
+    """Return the command line that runs this code, which the gate reads as it does any inline script."""
+    return Shell(f"python - <<'END_OF_CELL'\n{string(code)}\nEND_OF_CELL")
+
+
+def _each_file(edit_of: Callable[[JsonObject], Edit | tuple[Edit, ...]], arguments: JsonObject) -> Action:
+    """Return the edits of a tool that takes one file or several: paths, objects with a path, or contents by path."""
+    files = first(arguments, (*PATH, *_FILES))
+    if isinstance(files, dict):
+        files = [{"path": path, "content": content} for path, content in files.items()]
+    if not isinstance(files, list):
+        return edit_of(arguments)
+    edits: list[Edit] = []
+    for file in files:
+        found = edit_of(file if isinstance(file, dict) else {"path": file})
+        edits += found if isinstance(found, tuple) else [found]
+    return tuple(edits)
 
 
 def _path(arguments: JsonObject) -> str:
     return string(first(arguments, PATH))
 
 
-def _write(arguments: JsonObject) -> Action:
+def _write(arguments: JsonObject) -> Edit:
     return Edit(_path(arguments), "create", new=kept(first(arguments, _CONTENT)))
 
 
-def _edit(arguments: JsonObject) -> Action:
+def _edit(arguments: JsonObject) -> Edit | tuple[Edit, ...]:
     path, changes = _path(arguments), arguments.get("edits")
     edits = []
     for change in changes if isinstance(changes, list) and changes else [arguments]:
@@ -200,7 +222,9 @@ def _read(arguments: JsonObject) -> Action:
 
 
 def _editor(arguments: JsonObject) -> Action:
-    return {"view": _read, "create": _write}.get(arguments.get("command") or "", _edit)(arguments)
+    if arguments.get("command") == "view":
+        return _read(arguments)
+    return _write(arguments) if arguments.get("command") == "create" else _edit(arguments)
 
 
 def _move(arguments: JsonObject) -> Action:
@@ -236,11 +260,11 @@ def _target(arguments: JsonObject) -> str:
 
 
 _BUILDERS: dict[str, Callable[[JsonObject], Action]] = {
-    "python": _python,
-    "write": _write,
-    "edit": _edit,
+    "python": lambda arguments: python_program(first(arguments, CODE)),
+    "write": partial(_each_file, _write),
+    "edit": partial(_each_file, _edit),
     "editor": _editor,
-    "delete": lambda arguments: Edit(_path(arguments), "delete"),
+    "delete": partial(_each_file, lambda arguments: Edit(_path(arguments), "delete")),
     "move": _move,
     "patch": _patch,
     "read": _read,
