@@ -6,13 +6,16 @@ from contextlib import suppress
 
 def replace(path: str, data: bytes, *, like: os.stat_result | None = None, durable: bool = False) -> None:
     """The new file is its owner's alone, unless it is to be `like` the old one. `durable` survives a power cut."""
-    draft = f"{path}.{os.urandom(4).hex()}.tmp"
+    import tempfile  # only a write pays for it
+
+    folder, name = os.path.split(path)
+    descriptor, draft = tempfile.mkstemp(suffix=".tmp", prefix=f"{name}.", dir=folder or ".")
     try:
-        with open(draft, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+        with open(descriptor, "wb") as file:
             file.write(data)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                os.fsync(descriptor)
         if like:
             with suppress(AttributeError, PermissionError):  # only root can give a file away, and Windows has no chown
                 os.chown(draft, like.st_uid, like.st_gid)

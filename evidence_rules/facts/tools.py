@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from attrs import frozen
+from attrs import field, frozen
 
 from evidence_rules.facts.model import Act, Operation, Origin
 from evidence_rules.records import Record
+
+# How a configuration file gives a field: as a regular expression, or not at all.
+_REGEX = {"regex": True}
+_NOT_IN_TOML = {"key": None}
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -18,16 +22,18 @@ class Checker(Record):
     """
 
     command: str
-    kinds: Sequence[str]  # its main kind first
+    kinds: Sequence[str] = field(metadata={"key": "kind"})  # its main kind first
     languages: Sequence[str] = ()  # none means all
     operands: Literal["ignored", "files", "tests"] = "ignored"  # the only files covered, or a choice of tests
-    reports: Sequence[str] = ()  # formats of its summary; none means any of its kind
+    reports: Sequence[str] = field(
+        default=(), metadata=_NOT_IN_TOML
+    )  # formats of its summary; none means any of its kind
     only_with: Sequence[str] = ()  # it checks only given one of these options
     narrowed_by: Sequence[str] = ()  # options that choose tests
     fixes_with: Sequence[str] = ()  # options that make it rewrite files
     quiet: bool = False  # a compiler or the like that always prints its errors, so silence is a pass
-    passes: str | None = None
-    fails: str | None = None
+    passes: str | None = field(default=None, metadata=_REGEX)
+    fails: str | None = field(default=None, metadata=_REGEX)
 
     def __attrs_post_init__(self) -> None:
         self._as_tuples("kinds", "languages", "reports", "only_with", "narrowed_by", "fixes_with")
@@ -42,13 +48,13 @@ class Writer(Record):
 
     command: str
     writes: str = "."
-    kind: Literal["create", "update", "delete", "copy", "move"] = "update"
+    kind: Literal["create", "update", "delete", "copy", "move"] = field(default="update", metadata=_NOT_IN_TOML)
     only_with: Sequence[str] = ()
     unless: Sequence[str] = ()  # options or operands with which it changes nothing
-    needs_operand: bool = False
-    authored: bool = True
-    language: str | None = None
-    unchanged: str | None = None  # a pattern for output that shows that nothing changed
+    needs_operand: bool = field(default=False, metadata=_NOT_IN_TOML)
+    authored: bool = field(default=True, metadata=_NOT_IN_TOML)
+    language: str | None = field(default=None, metadata=_NOT_IN_TOML)
+    unchanged: str | None = field(default=None, metadata=_REGEX)  # a pattern for output that shows that nothing changed
 
     def __attrs_post_init__(self) -> None:
         self._as_tuples("only_with", "unless")

@@ -166,7 +166,7 @@ def heavy_imports():
     code = (
         "import sys, evidence_rules; before = set(sys.modules)\n"
         "from evidence_rules_adapters.config import load_config; load_config().gate()\n"
-        "print(*sorted({'tomllib', 'cattrs', 'hashlib'} & (set(sys.modules) - before)))"
+        "print(*sorted({'tomllib', 'cattrs', 'evidence_rules_adapters.config.tables'} & (set(sys.modules) - before)))"
     )
     return subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
 

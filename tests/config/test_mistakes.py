@@ -1,5 +1,4 @@
 import json
-from importlib.resources import files
 
 import pytest
 from hypothesis import given
@@ -8,7 +7,7 @@ from hypothesis import strategies as st
 from evidence_rules.errors import ConfigError
 from evidence_rules_adapters.config import load_config
 from evidence_rules_adapters.config.schema import schema_text
-from evidence_rules_adapters.config.structuring import structure
+from evidence_rules_adapters.config.tables import ConfigFile
 
 RULE = '[[rule]]\nid = "r"\n'
 
@@ -81,6 +80,12 @@ def test_a_faulty_table_does_not_hide_a_wrong_name_in_the_next(place):
         ("[[check]]\ncommand = 'a'\nkind = 'typecheck'", 'did you mean "types"?'),
         ("[[check]]\ncommand = 'a'\nkind = 'test'\nlanguages = 'pyton'", 'did you mean "python"?'),
         ("[[check]]\ncommand = 'a'\nkind = 'test'\npasses = '('", "is not a regular expression"),
+        ("[[check]]\ncommand = 'a'\nkind = 'test'\nreports = 'x'", 'unknown key "reports"'),
+        ("[[writer]]\ncommand = 'a'\nunchanged = '('", "unchanged: is not a regular expression"),
+        ("claims.paid = { phrases = 'paid', patterns = '(' }", "is not a regular expression"),
+        (RULE + "require.coverage-at-least = 800", "must be from 0 to 100"),
+        (RULE + "require.checked-after-change = { files = 'a', kind = 'rendre' }", 'did you mean "render"?'),
+        (RULE + "require.ran-after-change = { files = 'a', command = 'b', within = 'turns' }", 'did you mean "turn"?'),
         ("[[tool]]\nname = 'a'\naction = 'shell'\nstatus-pattern = 'x'", "needs one group"),
         ("advisor.timeout = 0", "timeout must be above 0"),
         (RULE + "require = {}", "names no condition"),
@@ -140,14 +145,14 @@ VALUES = st.recursive(
 
 @given(st.dictionaries(KEYS, VALUES, max_size=3))
 def test_any_table_gives_settings_or_placed_mistakes(table):
-    for where, problem in structure(table)[1]:
+    for where, problem in ConfigFile("", table).errors:
         assert where[0] in table
         assert problem.startswith(("must ", "is ", "unknown ", "names no "))
 
 
-def test_the_shipped_schema_is_current():
-    shipped = files("evidence_rules_adapters.config").joinpath("schema.json").read_text(encoding="utf-8")
-    assert shipped == schema_text(), "write it again with `evidence-rules rules schema`"
-    definitions = json.loads(shipped)["definitions"]
+def test_the_schema_has_the_keys_that_a_file_may_have():
+    definitions = json.loads(schema_text())["definitions"]
+    assert definitions["Checker"]["required"] == ["command", "kind"]
+    assert set(definitions["Writer"]["properties"]) == {"command", "writes", "only-with", "unless", "unchanged"}
     assert definitions["RuleTable"]["required"] == ["id", "require"]
     assert "run-has-flag" in definitions["Condition"]["properties"]

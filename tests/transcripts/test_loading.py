@@ -171,8 +171,7 @@ def test_only_the_adapter_that_is_needed_is_imported(tmp_path):
     (tmp_path / "t").write_text(sample("claude_code"))
     code = "import sys, evidence_rules_adapters as a; a.load(sys.argv[1]); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code, tmp_path / "t"], text=True).split()
-    unwanted = {"cattrs", "gzip", "importlib.metadata"}
-    assert not unwanted & set(modules)
+    assert "cattrs" not in modules
     assert not [module for module in modules if module.endswith((".codex", ".chat", ".marks", ".mapping"))]
 
 

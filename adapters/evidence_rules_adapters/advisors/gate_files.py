@@ -10,8 +10,7 @@ from evidence_rules.advice import Choice, GateQuestion, Question, QuestionGate, 
 from evidence_rules.errors import ConfigError
 from evidence_rules.feedback import one_line
 
-from ..config.mistakes import Mistakes, report
-from ..config.structuring import read_as
+from ..config.validation import ValidationErrors, read_as, report
 from .files import read_text
 
 _SHIPPED = Path(__file__).parent / "gates"
@@ -65,8 +64,8 @@ def load_gate(gate: str | Path) -> QuestionGate:
             file.needs_evidence,
             file.needs_whole_input,
         )
-    except Mistakes as error:
-        raise report(str(path), text, (), error.found) from None
+    except ValidationErrors as error:
+        raise report(str(path), text, (), error.errors) from None
     except (tomllib.TOMLDecodeError, RecursionError, ConfigError) as error:
         raise ConfigError(one_line(f"{path}: {error}", 1000)) from None
 

@@ -7,7 +7,7 @@ from evidence_rules import EvidenceRulesError, Rule
 from evidence_rules.errors import ConfigError
 
 from ..config import Config, load_config
-from ..config.mistakes import unknown
+from ..config.validation import unknown
 from ..reports import records, text
 from ..reports import rules as report
 from .options import add_config_option, config_from
@@ -78,7 +78,7 @@ def _hook_notices(options: argparse.Namespace, config: Config) -> list[str]:
     return [notice for notice in load_config(options.config).notices if notice not in config.notices]
 
 
-def _show(found: list[report.Record], lines: report.Lines, as_json: bool) -> None:
+def _show(found: list[report.JsonObject], lines: report.Lines, as_json: bool) -> None:
     if as_json:
         for record in found:
             records.print_line(record)
@@ -106,7 +106,9 @@ def _problems(rule: Rule, config: Config, laws: bool) -> list[str]:
         else:
             if finding.outcome is wanted:
                 continue
-            problem = f"expected {wanted}, got {finding.outcome}" + f": {finding.reason}" * bool(finding.reason)
+            problem = f"expected {wanted}, got {finding.outcome}"
+            if finding.reason:
+                problem += f": {finding.reason}"
         problems.append("\n".join([f"example {number}: {problem}", *report.story_lines(story)]))
     return problems or (_broken_laws(rule, config) if laws else [])
 

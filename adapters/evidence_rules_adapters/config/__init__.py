@@ -1,9 +1,9 @@
 """Configuration: the user's own, a project's, and how far a project's is trusted.
 
-The hook loads it on every turn, so nothing that parses is imported until a file is found.
+Every hook loads `model`, `files` and `loading`. The rest reads TOML, and is imported only when a file has to be parsed.
 """
 
-from .folders import user_config_dir, user_state_dir
+from .files import user_config_dir, user_state_dir
 from .loading import load_config
 from .model import Config, HookSettings, fingerprint
 

@@ -1,29 +1,40 @@
 """A table of a configuration file as a condition: its keys are named conditions, `all`, `any` and `not`."""
 
+import re
 from collections.abc import Callable
 from functools import reduce
 from inspect import Parameter, signature
 from operator import and_, or_
-from typing import Any, Literal, get_origin
+from typing import Any, Literal, NewType, get_origin
 
 from evidence_rules.conditions import BY_NAME
 from evidence_rules.errors import ConfigError
 from evidence_rules.rules.rule import Condition
 
-from .mistakes import unknown
-from .values import each, exactly, glob, one_of
+from .validation import CONVERTER, each, exactly, read_as, unknown
+
+Glob = NewType("Glob", str)
 
 _DEEPEST = 16
 _JOINS = {"all": and_, "any": or_}
+# Matching takes time that grows with the power of this, and a project's file must not be able to stall the hook.
+_MOST_WILDCARDS = 6
 
 
 def parameters(function: Callable[..., Condition]) -> list[Parameter]:
-    """What a named condition takes: nothing, any number of values, or some named lists."""
+    """Return what a named condition takes: nothing, one value, any number of values, or some named ones."""
     return list(signature(function).parameters.values())[1:]
 
 
+def type_of(parameter: Parameter) -> Any:
+    """Return the type as which a parameter is read. Any but a number or a choice is a list of strings."""
+    if parameter.annotation is float or get_origin(parameter.annotation) is Literal:
+        return parameter.annotation
+    return tuple[Glob, ...] if parameter.name in ("globs", "files") else tuple[str, ...]
+
+
 def condition_from(table: Any, depth: int = 0) -> Condition:
-    """Where a table has several keys, all must hold."""
+    """Return the condition that a table spells. Where it has several keys, all must hold."""
     if not exactly(table, dict):
         raise ConfigError('names no condition, such as claim-kind = "tests"')
     if depth > _DEEPEST:
@@ -50,8 +61,6 @@ def _entry(name: str, value: Any, depth: int) -> Condition:
     wanted = parameters(function)
     if not wanted:
         return function() if exactly(value, bool) else ~function()
-    if wanted[0].kind is Parameter.VAR_POSITIONAL:
-        return function(*_strings(wanted[0].name, value))
     if len(wanted) == 1:
         return function(_argument(wanted[0], value))
     return function(**_named(wanted, exactly(value, dict)))
@@ -72,19 +81,22 @@ def _named(wanted: list[Parameter], table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _argument(parameter: Parameter, value: Any) -> Any:
-    if parameter.annotation is float:
-        if not 0 <= exactly(value, float) <= 100:
-            raise ConfigError(f"must be from 0 to 100, not {value}")
-        return value
-    if get_origin(parameter.annotation) is Literal:
-        return one_of(value, parameter.annotation)
-    return _strings(parameter.name, value)
-
-
-def _strings(name: str, value: Any) -> tuple[str, ...]:
-    items = [value] if isinstance(value, str) else exactly(value, list)
-    if not items:
+    argument = read_as(type_of(parameter), value)
+    if argument == ():
         raise ConfigError("must not be empty")
-    return tuple(
-        each(enumerate(items), lambda _, item: glob(item) if name in ("globs", "files") else exactly(item, str))
-    )
+    if parameter.name == "percent" and not 0 <= argument <= 100:
+        raise ConfigError(f"must be from 0 to 100, not {value}")
+    return argument
+
+
+def _glob(value: Any, _: object) -> str:
+    text: str = exactly(value, str).strip().replace("\\", "/")
+    if len(re.findall(r"\*+", text)) > _MOST_WILDCARDS:
+        raise ConfigError(f"has more than {_MOST_WILDCARDS} wildcards")
+    if text[0] == "!" or re.search(r"\{.*,", text):
+        raise ConfigError(f'"{text}": only *, ** and ? are special here; list each pattern by itself')
+    return text
+
+
+CONVERTER.register_structure_hook(Glob, _glob)
+CONVERTER.register_structure_hook(Condition, lambda value, _: condition_from(value))

@@ -1,103 +1,126 @@
-"""One configuration file."""
+"""Where the configuration files are, and the record of which ones the user has trusted. Nothing here reads TOML."""
 
-import re
-import tomllib
-import unicodedata
-from collections.abc import Iterable
-from typing import Any
-
-from attrs import evolve
+import json
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from evidence_rules.errors import ConfigError
 
-from .loading import LARGEST_FILE, PYPROJECT
-from .mistakes import Mistake, Place, report, unknown
-from .structuring import structure
-from .tables import Settings
+from ..atomic import replace
+from .model import digest
 
-_NAME = "evidence-rules"
-
-
-class File:
-    """`table` is our part of the file as parsed, and `settings` what is sound in it."""
-
-    def __init__(self, path: str, table: dict[str, Any], text: str = "", prefix: Place = ()) -> None:
-        self.path = path
-        self.table = table
-        self.settings, self.mistakes, self._sound = structure(table)
-        self._text = text
-        self._prefix = prefix
-
-    def unread_names(self) -> list[str]:
-        """The ids and kinds in the file as written, some of which are lost from `settings` with a faulty table."""
-        entries = [entry for key in ("rule", "check") for entry in _listed(self.table.get(key))]
-        values = [entry.get(key) for entry in entries if isinstance(entry, dict) for key in ("id", "kind")]
-        names = [name for value in values for name in _listed(value) if isinstance(name, str)]
-        return names if self.mistakes else []
-
-    def note(self, mistakes: Iterable[Mistake]) -> None:
-        """Add mistakes whose places are told by `settings`, where the faulty entries of a list are not counted."""
-        for (key, *inside), problem in mistakes:
-            if inside and isinstance(inside[0], int):
-                inside[0] = self._positions(str(key))[inside[0]]
-            self.mistakes.append(((key, *inside), problem))
-
-    def refuse_mistakes(self) -> None:
-        if self.mistakes:
-            raise report(self.path, self._text, self._prefix, dict.fromkeys(self.mistakes))
-
-    def sound_settings(self) -> Settings:
-        """Without any rule or kind that has a mistake, as what is left of one may ask for far more than was meant."""
-        faulty = {place[:2] for place, _ in self.mistakes}
-        rules = zip(self._positions("rule"), self.settings.rule, strict=True)
-        claims = {name: claim for name, claim in self.settings.claims.items() if ("claims", name) not in faulty}
-        return evolve(
-            self.settings, rule=tuple(rule for at, rule in rules if ("rule", at) not in faulty), claims=claims
-        )
-
-    def _positions(self, key: str) -> list[int]:
-        return [at for at, entry in enumerate(self._sound.get(key, ())) if entry is not None]
+NAME = "evidence-rules"
+PROJECT_FILE = "evidence-rules.toml"
+PYPROJECT = "pyproject.toml"
+LARGEST_FILE = 1 << 20
+_TRUST_VERSION = 1
 
 
-def read_file(path: str) -> File | None:
-    """None for a `pyproject.toml` with no table of ours."""
+def user_config_dir() -> str:
+    """Return the folder of the user's `config.toml`. It may not exist."""
+    return _folder("XDG_CONFIG_HOME", "~/.config", "APPDATA")
+
+
+def user_state_dir() -> str:
+    """Return the folder of what is kept between runs, such as receipts and trusted files. It may not exist."""
+    return _folder("XDG_STATE_HOME", "~/.local/state", "LOCALAPPDATA")
+
+
+def _folder(variable: str, default: str, on_windows: str) -> str:
+    base = os.environ.get(variable, "")
+    # A relative folder would lie in whatever project the agent is in, and the XDG specification says to ignore it.
+    if not os.path.isabs(base):
+        usual = {"darwin": "~/Library/Application Support", "win32": os.environ.get(on_windows)}
+        base = os.path.expanduser(usual.get(sys.platform) or default)
+    return os.path.join(base, NAME)
+
+
+def user_file() -> str:
+    return os.path.join(user_config_dir(), "config.toml")
+
+
+def own_files(path: str | None = None) -> list[str]:
+    """Return the user's usual file if it exists, and then the one that they name."""
+    usual = user_file()
+    files = [usual] if os.path.exists(usual) else []
+    return list(dict.fromkeys([*files, os.path.abspath(os.path.expanduser(path))])) if path else files
+
+
+def project_places(cwd: str | None) -> Iterator[str]:
+    """Yield every place where a project's file could be, outermost first. All apply, so none can hide another."""
     try:
-        return _read(path)
-    except RecursionError:
-        raise ConfigError(f"{path}: is nested too deeply") from None
+        folders = [os.path.realpath(cwd or ".")]
+    except FileNotFoundError:  # the current folder has been deleted
+        return
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    for folder in reversed(folders):
+        yield os.path.join(folder, PYPROJECT)
+        yield os.path.join(folder, PROJECT_FILE)
 
 
-def _read(path: str) -> File | None:
-    text = ""
+def holds_configuration(place: str) -> bool:
+    """Return True if the file is worth parsing. Only a regular file is opened, since a pipe would stall the hook."""
+    if not os.path.isfile(place):
+        return False
+    if not place.endswith(PYPROJECT):
+        return True
+    try:
+        with open(place, "rb") as file:
+            text = file.read(LARGEST_FILE).translate(None, b" \t\"'").replace(b"_", b"-")
+    except OSError:
+        return False
+    spelled_apart = b"[tool]" in text or b"tool={" in text
+    return b"tool.evidence-rules" in text or (spelled_apart and b"evidence-rules" in text)
+
+
+def write_state(path: str, content: bytes) -> None:
+    """Write a file that only its owner can read, in one step, so that a hook never sees half of it."""
+    os.makedirs(user_state_dir(), mode=0o700, exist_ok=True)
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    replace(path, content)
+
+
+def trust_file() -> str:
+    return os.path.join(user_state_dir(), "trusted.json")
+
+
+class Approval(NamedTuple):
+    """A file's settings as they were trusted, whose tightenings outlast an edit, and their hash."""
+
+    table: dict[str, Any]
+    hash: str
+
+    @classmethod
+    def of(cls, table: dict[str, Any]) -> "Approval":
+        return cls(table, digest(table))
+
+    def covers(self, table: dict[str, Any]) -> bool:
+        return self.hash == digest(table)
+
+
+def read_approvals() -> dict[str, Approval]:
+    """Return the approvals by the path of each file."""
+    path = trust_file()
     try:
         with open(path, encoding="utf-8-sig") as stream:
-            text = stream.read(LARGEST_FILE + 1)
-        if len(text) > LARGEST_FILE:
-            raise ConfigError(f"{path}: a configuration file may hold 1 MB")
-        document = tomllib.loads(text)
+            document = json.load(stream)
+        if document["version"] != _TRUST_VERSION:
+            raise ConfigError(f"{path} was written by a later release")
+        return {file: Approval(dict(entry["settings"]), entry["hash"]) for file, entry in document["files"].items()}
+    except FileNotFoundError:
+        return {}
     except OSError as error:
-        raise ConfigError(f"{path}: cannot be read: {(error.strerror or str(error)).lower()}") from None
-    except UnicodeDecodeError:
-        raise ConfigError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
-    except ValueError as error:
-        raise ConfigError(f"{path}: is not valid TOML: {error}{_look_alike(text, str(error))}") from None
-    tools = document.get("tool")
-    tools = tools if isinstance(tools, dict) else {}
-    if _NAME in tools:
-        if not isinstance(tools[_NAME], dict):
-            raise report(path, text, (), [(("tool", _NAME), "must be a table")])
-        return File(path, tools[_NAME], text, ("tool", _NAME))
-    if "evidence_rules" in tools:
-        raise report(path, text, (), [(("tool", "evidence_rules"), unknown("key", "evidence_rules", [_NAME]))])
-    return None if path.endswith(PYPROJECT) else File(path, document, text)
+        raise ConfigError(f"{path} cannot be read: {error.strerror}") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise ConfigError(f"{path} is damaged; delete it and run `evidence-rules trust` again") from None
 
 
-def _look_alike(text: str, error: str) -> str:
-    """Names a curly quote or a no-break space at the place of a syntax error, where it is hard to see."""
-    place = re.search(r"line (\d+), column (\d+)", error)
-    sign = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
-    return "" if sign.isascii() else f"; there is a {unicodedata.name(sign, 'non-ASCII character').lower()} there"
-
-
-def _listed(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def write_approvals(approvals: Mapping[str, Approval]) -> None:
+    files = {file: {"hash": each.hash, "settings": each.table} for file, each in sorted(approvals.items())}
+    try:
+        write_state(trust_file(), json.dumps({"version": _TRUST_VERSION, "files": files}, indent=2).encode())
+    except OSError as error:
+        raise ConfigError(f"{trust_file()} cannot be written: {error.strerror}") from None

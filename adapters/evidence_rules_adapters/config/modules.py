@@ -1,8 +1,15 @@
-"""The user's own Python modules of rules."""
+"""The user's own Python modules of rules.
+
+A file gets a module name that spells its path, so that a worker process can unpickle its rules. This module poses as
+the package of all such names, and importing it, as `pickle` does first, installs their finder.
+"""
 
 import os
+import sys
 from collections.abc import Iterator
 from importlib import import_module
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 from types import ModuleType
 from typing import Any
 
@@ -11,11 +18,22 @@ from attrs import evolve
 from evidence_rules import Checker, ClaimKind, Rule, RuleSet, Writer
 from evidence_rules.errors import ConfigError
 
-from .by_path import module_name
+__path__: list[str] = []
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        package, _, spelled = name.rpartition(".")
+        file = os.fsdecode(bytes.fromhex(spelled)) if package == __name__ else ""
+        return spec_from_file_location(name, file) if os.path.isfile(file) else None
+
+
+sys.meta_path.append(_Finder)
 
 
 def declarations(name: str, folder: str) -> list[Any]:
-    """What a module has at its top level, or in a list there. `name` is a `.py` file from `folder`, or importable."""
+    """Return what a module has at its top level or in a list there. `name` is a file from `folder`, or importable."""
     module = _load(name, folder)
     built_in = list(RuleSet.default())
     found: list[Any] = []
@@ -44,8 +62,9 @@ def _load(name: str, folder: str) -> ModuleType:
     path = os.path.join(folder, os.path.expanduser(name))
     if name.endswith(".py") and not os.path.isfile(path):
         raise ConfigError(f"there is no file {path}")
+    spelled = f"{__name__}.{os.fsencode(os.path.abspath(path)).hex()}"
     try:
-        return import_module(module_name(path) if name.endswith(".py") else name)
+        return import_module(spelled if name.endswith(".py") else name)
     except (Exception, SystemExit) as error:
         from traceback import extract_tb
 

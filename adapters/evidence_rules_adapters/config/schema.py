@@ -1,6 +1,7 @@
-"""The JSON Schema of a configuration file, for editors. `schema.json` beside this file is its output."""
+"""The JSON Schema of a configuration file, for editors."""
 
 import json
+from collections.abc import Sequence
 from inspect import Parameter
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin
@@ -10,9 +11,9 @@ import attrs
 from evidence_rules import Condition
 from evidence_rules.conditions import BY_NAME
 
-from .conditions import parameters
-from .structuring import key_of, takes_one_string
-from .tables import MOST_BLOCKS, Blocks, Glob, Pattern, Settings
+from .conditions import Glob, parameters, type_of
+from .tables import MOST_BLOCKS, Blocks, Settings
+from .validation import Pattern, keys_of, takes_one_string
 
 Schema = dict[str, Any]
 
@@ -46,7 +47,7 @@ def _of(kind: Any, definitions: dict[str, Schema]) -> Schema:
         return {"enum": list(arguments)}
     if origin is dict:
         return {"type": "object", "additionalProperties": _of(arguments[1], definitions)}
-    if origin is tuple:
+    if origin in (tuple, Sequence):
         items = _of(arguments[0], definitions)
         listed = {"type": "array", "items": items}
         return {"anyOf": [listed, items]} if takes_one_string(kind) else listed
@@ -57,11 +58,9 @@ def _of(kind: Any, definitions: dict[str, Schema]) -> Schema:
 
 
 def _record(record: Any, definitions: dict[str, Schema]) -> Schema:
-    fields = attrs.fields(attrs.resolve_types(record))
-    properties = {
-        key_of(field): _described(_of(field.type, definitions), field.metadata.get("doc")) for field in fields
-    }
-    required = [key_of(field) for field in fields if field.default is attrs.NOTHING]
+    keys = keys_of(attrs.resolve_types(record))
+    properties = {key: _described(_of(each.type, definitions), each.metadata.get("doc")) for key, each in keys.items()}
+    required = [key for key, field in keys.items() if field.default is attrs.NOTHING]
     return _described(_table(properties, required), record.__doc__)
 
 
@@ -80,11 +79,7 @@ def _condition() -> Schema:
 
 def _arguments(wanted: list[Parameter]) -> Schema:
     """Return the schema of what a named condition takes."""
-    strings = {"anyOf": [{"type": "array", "items": _STRING, "minItems": 1}, _STRING]}
-    schemas = {}
-    for parameter in wanted:
-        is_plain = parameter.annotation is float or get_origin(parameter.annotation) is Literal
-        schemas[parameter.name] = _of(parameter.annotation, {}) if is_plain else strings
+    schemas = {parameter.name: _of(type_of(parameter), {}) for parameter in wanted}
     if len(wanted) < 2:
         return next(iter(schemas.values()), _SIMPLE[bool])
     return _table(schemas, [parameter.name for parameter in wanted if parameter.default is Parameter.empty])

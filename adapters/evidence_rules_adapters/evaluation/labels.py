@@ -16,7 +16,7 @@ from evidence_rules.evaluation import EvaluationError, Label, Pick, Stratum
 from evidence_rules.feedback import one_line
 
 from ..auditing.files import PathLike
-from ..config.hashing import digest
+from ..config.model import digest
 
 VERSION = 1
 _MARK = "# evidence-rules labels, version"

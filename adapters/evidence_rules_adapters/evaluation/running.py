@@ -18,7 +18,7 @@ from evidence_rules.evaluation.scoring import AUDIT, PASSES
 
 from ..auditing.files import PathLike, find, is_bystander
 from ..config import fingerprint
-from ..config.hashing import digest
+from ..config.model import digest
 from ..transcripts import Tool, Transcript, load
 from .labels import LabelsFile, create, read_labels, read_text
 

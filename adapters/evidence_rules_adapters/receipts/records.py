@@ -1,5 +1,6 @@
 """What a receipt says. It cites events and hashes its input, and holds no tool output and no whole message."""
 
+import hashlib
 import json
 import os
 from collections.abc import Mapping, Sequence
@@ -14,7 +15,6 @@ from evidence_rules.feedback import one_line
 from evidence_rules.loop import claim_to_json
 from evidence_rules.secrets import mask
 
-from ..hashes import hasher
 from .log import Receipt
 
 if TYPE_CHECKING:
@@ -27,12 +27,12 @@ _MAX_PATHS = 100
 
 def digest(text: str) -> str:
     """Return the hash that `b2sum -l 256` gives."""
-    return "blake2b-256:" + hasher(text.encode(errors="backslashreplace")).hexdigest()
+    return "blake2b-256:" + hashlib.blake2b(text.encode(errors="backslashreplace"), digest_size=32).hexdigest()
 
 
 def file_digest(path: str, size: int, skipped: int = 0) -> str:
     """Return the hash of a file's first `size` bytes, less those `skipped` at its start."""
-    running = hasher()
+    running = hashlib.blake2b(digest_size=32)
     with open(path, "rb", buffering=0) as file:
         size -= file.seek(skipped)
         while size > 0 and (piece := file.read(min(size, 1 << 18))):

@@ -13,8 +13,8 @@ from ..config import Config
 from ..config.conditions import parameters
 from .text import FINDING_STYLES, Line, counted
 
-Record = dict[str, Any]
-Lines = Callable[[list[Record]], Iterator[Line]]
+JsonObject = dict[str, Any]
+Lines = Callable[[list[JsonObject]], Iterator[Line]]
 
 BUILT_IN = "built in"
 _PACKS = "evidence_rules.packs."
@@ -27,7 +27,7 @@ def origin(rule: Rule) -> str:
     return BUILT_IN if rule.origin.startswith("evidence_rules.") else _shortened(rule.origin)
 
 
-def rule(rule: Rule) -> Record:
+def rule(rule: Rule) -> JsonObject:
     return {
         "id": rule.id,
         "blocks": rule.blocks,
@@ -41,7 +41,7 @@ def rule(rule: Rule) -> Record:
     }
 
 
-def listing(rules: list[Record]) -> Iterator[Line]:
+def listing(rules: list[JsonObject]) -> Iterator[Line]:
     widths = {key: max((len(rule[key]) for rule in rules), default=0) + 2 for key in ("id", "origin")}
     for rule in rules:
         yield [
@@ -66,9 +66,10 @@ def surroundings(config: Config, notices: list[str]) -> Iterator[Line]:
     yield from ([(notice, "yellow")] for notice in notices)
 
 
-def explanation(rules: list[Record]) -> Iterator[Line]:
+def explanation(rules: list[JsonObject]) -> Iterator[Line]:
     for at, rule in enumerate(rules):
-        yield from [[]] * bool(at)
+        if at:
+            yield []
         effect = "blocks" if rule["blocks"] else "only warns"
         asked = "each candidate check" if rule["per"] == "check" else "each claim as a whole"
         yield [(_safe(rule["id"]), "bold"), (f" ({_safe(rule['origin'])}) judges {asked}, and {effect}", "dim")]
@@ -87,7 +88,7 @@ def story_lines(story: str) -> list[str]:
     return [f"    {_safe(line)}" for line in story.strip().splitlines()]
 
 
-def test_results(results: list[Record]) -> Iterator[Line]:
+def test_results(results: list[JsonObject]) -> Iterator[Line]:
     for result in results:
         count = f" ({counted(result['examples'], 'example')})"
         state = ("FAILED  ", "bold red") if result["problems"] else ("ok      ", "green")
@@ -96,14 +97,14 @@ def test_results(results: list[Record]) -> Iterator[Line]:
             yield [(" " * (2 + len(line) - len(line.lstrip())) + _safe(line), "")]
 
 
-def conditions() -> list[Record]:
+def conditions() -> list[JsonObject]:
     return [
         {"name": name, "takes": [each.name for each in parameters(function)], "description": function.__doc__}
         for name, function in BY_NAME.items()
     ]
 
 
-def condition_lines(conditions: list[Record]) -> Iterator[Line]:
+def condition_lines(conditions: list[JsonObject]) -> Iterator[Line]:
     for each in conditions:
         yield [(f"{each['name']:<22}", "bold"), (f"{', '.join(each['takes']):<24}", "cyan"), (each["description"], "")]
 
