@@ -45,12 +45,7 @@ class Gate:
             evolve(kind, needs=any_check) if kind.needs == ANY_CHECK != any_check else kind for kind in BUILT_IN
         ]
         self.kinds = {kind.name: kind for kind in (*built_in, *kinds)}
-        phrases = {name: kind.phrases for name, kind in self.kinds.items() if kind.phrases}
-        self.detector = detector or PhraseDetector(phrases)
-        if patterns := tuple((name, tuple(kind.patterns)) for name, kind in self.kinds.items() if kind.patterns):
-            from evidence_rules.claims.captures import with_patterns
-
-            self.detector = with_patterns(self.detector, patterns)
+        self.detector = _detector(self.kinds, detector)
         self._toolbox = Toolbox(self.tools)
 
     def session(self) -> "Session":
@@ -123,8 +118,7 @@ class Session:
         scene = Scene(self.history, message, reading, self._read)
         judged = [self._judged(scene, claim) for claim in reading.claims]
         judged += [self._judged(scene, act) for act in reading.acts]
-        if self._judge.insistent and (hand_over := admitted_hand_over(scene, self.gate.kinds)):
-            judged.append(self._judge.despite_admission(hand_over))
+        judged.append(self._despite_admission(scene))
         made = [judgment.claim for judgment in judged if judgment]
         judged += [self._judged(scene, claim) for claim in still_open(scene, reopen, made)]
         return Decision(message, tuple(filter(None, judged)), reading.waiting)
@@ -154,6 +148,10 @@ class Session:
         is_withdrawn = any(disclosure.withdraws for disclosure in scene.reading.disclosures)
         return None if is_withdrawn else self._judge.contradiction(Case(scene, claim, ()))
 
+    def _despite_admission(self, scene: Scene) -> Judgment | None:
+        hand_over = admitted_hand_over(scene, self.gate.kinds) if self._judge.insistent else None
+        return self._judge.despite_admission(hand_over) if hand_over else None
+
     def _unreadable_ending(self, gap: Omitted) -> Decision:
         message, hidden = AssistantMessage("", line=gap.line), Hidden(self.history.now, gap.line, gap.reason)
         claim = Claim("completion", "", implicit=True)
@@ -164,3 +162,14 @@ class Session:
         reason = f"the last message may be hidden: {gap.reason}"
         judgment = Judgment(claim, Verdict.UNKNOWN, rule.id if rule else None, reason, (hidden,), remedy=Remedy.CHECK)
         return Decision(message, (judgment,))
+
+
+def _detector(kinds: dict[str, ClaimKind], own: ClaimDetector | None) -> ClaimDetector:
+    """Return the user's detector, or the built-in one with the kinds' phrases. Their patterns are added to either."""
+    detector = own or PhraseDetector({name: kind.phrases for name, kind in kinds.items() if kind.phrases})
+    patterns = tuple((name, tuple(kind.patterns)) for name, kind in kinds.items() if kind.patterns)
+    if not patterns:
+        return detector
+    from evidence_rules.claims.captures import with_patterns
+
+    return with_patterns(detector, patterns)

@@ -1,6 +1,7 @@
 """Judges one claim. Each thing claimed needs one check to which no rule objects."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain, islice
 from operator import attrgetter
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from evidence_rules.judgment import Judgment, Trial, Verdict
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
 from evidence_rules.rules.rule import Remedy, Rule, WayOut
+from evidence_rules.rules.window import Window
 
 _VERDICTS = {Outcome.FAILS: Verdict.UNBACKED, Outcome.UNKNOWN: Verdict.UNKNOWN, Outcome.HOLDS: Verdict.BACKED}
 # Past this many different checks for one thing, the answer is `unknown`.
@@ -34,16 +36,24 @@ class _Answer(NamedTuple):
 
 
 class Judge:
+    """With `asks_for_check` off, only the rules about a claim as a whole are asked."""
+
     def __init__(self, rules: list[Rule], explain: bool = False, asks_for_check: bool = True) -> None:
-        self._asks_for_check = asks_for_check
-        self._per_check = [rule for rule in rules if rule.per == "check" and rule.blocks]
+        per_check = [rule for rule in rules if rule.per == "check"]
+        self._per_check = [rule for rule in per_check if rule.blocks]
+        self._warning = [rule for rule in per_check if not rule.blocks]
         self._per_claim = [rule for rule in rules if rule.per == "claim" or rule.overall is not None]
-        self._warning = [rule for rule in rules if rule.per == "check" and not rule.blocks]
+        self._rules = rules
         self._explain = explain
-        self.insistent = [rule for rule in rules if rule.blocks and not rule.accepts_admission]
+        self._asks_for_check = asks_for_check
+
+    @cached_property
+    def insistent(self) -> list[Rule]:
+        """The blocking rules that accept no admission."""
+        return [rule for rule in self._rules if rule.blocks and not rule.accepts_admission]
 
     def despite_admission(self, case: Case) -> Judgment | None:
-        """Return the objection of the rules that accept no admission to a hand-over that makes one, if they object."""
+        """Return the objection of the `insistent` rules to a hand-over that admits to being unchecked, if any."""
         rules = [rule for rule in self.insistent if not rule.exempts(case)]
         judge = Judge(rules, self._explain, asks_for_check=any(rule.per == "check" for rule in rules))
         judgment = judge.judge(case, per_file=True)
@@ -63,11 +73,7 @@ class Judge:
 
     def judge(self, case: Case, per_file: bool) -> Judgment:
         trials: list[Trial] = []
-        findings = [(rule, rule.on_claim(case)) for rule in self._per_claim]
-        objections = [(rule, finding) for rule, finding in findings if finding.outcome is not Outcome.HOLDS]
-        answers = [_Answer(finding, rule) for rule, finding in objections if rule.blocks]
-        answers.sort(key=lambda answer: _way_out(answer) is not WayOut.NONE)
-        warnings = {rule.id: finding for rule, finding in objections if not rule.blocks}
+        answers, warnings = self._on_the_whole(case)
         for answer in self._answers(case, per_file, trials) if case.needs and self._asks_for_check else ():
             answers.append(answer)
             for rule in self._warning:
@@ -75,22 +81,22 @@ class Judge:
                     warnings.setdefault(rule.id, finding)
             if answer.outcome is Outcome.FAILS and not self._explain:
                 break
-        worst = min(answers, key=attrgetter("outcome.rank"), default=_Answer(HOLDS))
-        reason = worst.finding.reason
-        if worst.outcome is Outcome.HOLDS:
-            reason = str(worst.case.check) if worst.case else "no rule objects"
-        return Judgment(
-            claim=case.claim,
-            verdict=_VERDICTS[worst.outcome],
-            rule=worst.rule.id if worst.rule else None,
-            reason=reason,
-            evidence=_evidence(worst),
-            rerun=_worth_repeating(worst),
-            warnings=tuple(warnings.items()),
-            trials=tuple(trials),
-            remedy=_remedy(worst),
-            way_out=WayOut.NONE if any(_way_out(each) is WayOut.NONE for each in answers) else _way_out(worst),
-        )
+        if not per_file:  # that a stated result is false matters more than a further duty
+            answers.sort(key=lambda answer: _way_out(answer) is WayOut.ADMIT)
+        return _judgment(case, answers, warnings, trials)
+
+    def _on_the_whole(self, case: Case) -> tuple[list[_Answer], dict[str, Finding]]:
+        """Return the objections to the claim as a whole, those with no way out first, and the warnings by rule."""
+        answers, warnings = [], {}
+        for rule in self._per_claim:
+            finding = rule.on_claim(case)
+            if finding.outcome is Outcome.HOLDS:
+                continue
+            if rule.blocks:
+                answers.append(_Answer(finding, rule))
+            else:
+                warnings[rule.id] = finding
+        return sorted(answers, key=lambda answer: _way_out(answer) is not WayOut.NONE), warnings
 
     def _answers(self, case: Case, per_file: bool, trials: list[Trial]) -> Iterator[_Answer]:
         """Yield the best answer for each changed file, or else for the claim itself."""
@@ -110,10 +116,8 @@ class Judge:
     def _best(
         self, case: Case, target: File | None, change: Write | None, per_file: bool, trials: list[Trial]
     ) -> _Answer:
-        wanted = "check" if len(case.needs) > 3 else f"{case.needs[0]} check"
-        absent = f"no {wanted} ran after {change.file} changed" if change else f"no {wanted} ran"
         # The rule that is asked first is the one that wants a check at all.
-        best = _Answer(Finding.fails(absent), next(iter(self._per_check), None), progress=-1)
+        best = _Answer(_no_check_ran(case, change), next(iter(self._per_check), None), progress=-1)
         for tried, check in enumerate(_candidates(case, target, change, per_file)):
             if tried == _MOST_CANDIDATES and best.outcome is Outcome.FAILS:
                 best = best._replace(finding=Finding.unknown(f"none of the last {tried} checks backs it"))
@@ -141,9 +145,33 @@ class Judge:
         return worst
 
 
+def _judgment(case: Case, answers: list[_Answer], warnings: dict[str, Finding], trials: list[Trial]) -> Judgment:
+    worst = min(answers, key=attrgetter("outcome.rank"), default=_Answer(HOLDS))
+    reason = worst.finding.reason
+    if worst.outcome is Outcome.HOLDS:
+        reason = str(worst.case.check) if worst.case else "no rule objects"
+    return Judgment(
+        claim=case.claim,
+        verdict=_VERDICTS[worst.outcome],
+        rule=worst.rule.id if worst.rule else None,
+        reason=reason,
+        evidence=_evidence(worst),
+        rerun=_worth_repeating(worst),
+        warnings=tuple(warnings.items()),
+        trials=tuple(trials),
+        remedy=_remedy(worst),
+        way_out=WayOut.NONE if WayOut.NONE in map(_way_out, answers) else _way_out(worst),
+    )
+
+
 def _overlooks(rule: Rule, finding: Finding, case: Case) -> bool:
     """Return True if the rule's only doubt is hidden work after the check, and it leaves that to other rules."""
     return rule.overlooks_hidden and bool(finding.evidence) and finding == case.since_check.is_complete()
+
+
+def _no_check_ran(case: Case, change: Write | None) -> Finding:
+    wanted = "check" if len(case.needs) > 3 else f"{case.needs[0]} check"
+    return Finding.fails(f"no {wanted} ran after {change.file} changed" if change else f"no {wanted} ran")
 
 
 def _settles_the_group(answer: _Answer, file: File) -> bool:
@@ -162,21 +190,29 @@ def _settles_the_group(answer: _Answer, file: File) -> bool:
 def _candidates(case: Case, target: File | None, change: Write | None, this_turn_only: bool) -> Iterator[Check]:
     """Yield the checks that could back a claim, the likeliest first. `change` is the write that they should follow."""
     is_outdated = change is not None and change.certain
-    given_the_file = case.since(change).checks_given(target.location) if target and change else ()
-    fresh = (check for kind in case.needs for check in case.since(change).checks(kind)) if change else ()
     # After a change, a check from an earlier turn can only show what went stale.
     has_own = is_outdated and any(next(case.turn.checks(kind), None) for kind in case.needs)
     window = case.turn if this_turn_only or has_own else case.conversation
-    older = (check for kind in case.needs for check in _until_stale(window.checks(kind), change))
     hidden = (case.turn if is_outdated or this_turn_only else case.conversation).visible(Hidden)
     stand_ins = (_stand_in(each, case.needs) for each in islice(hidden, 1))
     # The latest check of any other kind shows what the agent mistook for evidence.
     other = islice(case.turn.visible(Check), 1)
     seen: set[int] = set()
-    for check in chain(given_the_file, fresh, older, stand_ins, other):
+    for check in chain(_recorded(case, target, change, window), stand_ins, other):
         if id(check) not in seen or check.hidden:
             seen.add(id(check))
             yield check
+
+
+def _recorded(case: Case, target: File | None, change: Write | None, window: Window) -> Iterator[Check]:
+    """Yield the checks since the change that were given the file, then the others since, then the window's older."""
+    if change:
+        if target:
+            yield from case.since(change).checks_given(target.location)
+        for kind in case.needs:
+            yield from case.since(change).checks(kind)
+    for kind in case.needs:
+        yield from _until_stale(window.checks(kind), change)
 
 
 def _until_stale(checks: Iterator[Check], change: Write | None) -> Iterator[Check]:

@@ -187,29 +187,27 @@ def _is_of_other_code(case: Case, check: Check) -> bool:
 @condition(per="claim", topics=lambda: ("reproduc", "regression test", "failing test"))
 def test_failed_first(case: Case) -> Finding:
     """Some test failed, code other than tests then changed, and the same test passes on the code as it is now."""
-    failures = [
-        check for check in case.failed_tests() if not check.remote and (check.failed != 0 or check.result.failures)
-    ]
-    finding = Finding.fails("no test failed before the change, so nothing shows that the bug was reproduced")
-    for failure in reversed(failures):
-        fix = case.since(failure).latest(Write, lambda write: write.file.matters and not write.file.is_test)
-        if fix is not None:
-            finding = _passes_now(case, failure) | finding
-    if finding.outcome is Outcome.FAILS and case.turn.is_complete().evidence:
-        return case.turn.is_complete()
-    return finding
+    fix = case.conversation.latest(Write, lambda write: write.file.matters and not write.file.is_test)
+    failures = [check for check in case.failed_tests() if fix and check.position < fix.position]
+    failures = [check for check in failures if not check.remote and (check.failed != 0 or check.result.failures)]
+    if fix is None or not failures:
+        finding = Finding.fails("no test failed before the change, so nothing shows that the bug was reproduced")
+    else:
+        reason = f"what failed in {failures[0].command} has not passed since the last change"
+        finding = case.since(fix).has(
+            Check, lambda check: _repeats(check, failures) and _stands(case, check), reason=reason
+        )
+    hidden = case.turn.is_complete()
+    return hidden if finding.outcome is Outcome.FAILS and hidden.evidence else finding
 
 
-def _passes_now(case: Case, failure: Check) -> Finding:
-    def repeats_it(check: Check) -> Finding | bool:
-        if "test" not in check.kinds:
-            return False
+def _repeats(check: Check, failures: list[Check]) -> bool:
+    """Return True if it is a test run that took in something that failed in one of these."""
+    for failure in failures if "test" in check.kinds else ():
         answers = [check.includes(part) for part in failure.failing_parts()]
-        is_same_run = check.selection == failure.selection and False not in answers
-        return (True in answers or is_same_run) and _stands(case, check)
-
-    reason = f"what failed in {failure.command} has not passed since the last change"
-    return case.since(failure).has(Check, repeats_it, reason=reason)
+        if True in answers or (check.selection == failure.selection and False not in answers):
+            return True
+    return False
 
 
 @condition(per="claim")

@@ -126,12 +126,7 @@ class Run(Record):
         programs = [program_name(word) for word in self.argv[: 3 if self.interpreted else 1]]
         if program not in programs or not set(words).issuperset(self.idle_options):
             return False
-        given = _plain_words(self.argv[programs.index(program) + 1 :])
-        left_out = {value for option, value in pairwise(given) if option in EXCLUDING_OPTIONS and option not in words}
-        if any(_is_spelling_of(word, value) for word in words for value in left_out):
-            return False
-        arguments = iter(given)
-        return all(any(_is_spelling_of(word, argument) for argument in arguments) for word in words)
+        return _has_in_order(_plain_words(self.argv[programs.index(program) + 1 :]), words)
 
     def __str__(self) -> str:
         return f"{self.command}: {self.status}"
@@ -141,6 +136,15 @@ def _plain_words(arguments: Iterable[str]) -> list[str]:
     """Return the arguments with `--name=value` as two words, and each path in one spelling."""
     words = [part for word in arguments for part in (word.split("=", 1) if word[:1] == "-" else [word])]
     return [paths.resolve(word) if looks_like_path(word) else word for word in words]
+
+
+def _has_in_order(given: list[str], words: list[str]) -> bool:
+    """Return True if the words are among the arguments in order, and no option leaves one of them out."""
+    left_out = {value for option, value in pairwise(given) if option in EXCLUDING_OPTIONS and option not in words}
+    if any(_is_spelling_of(word, value) for word in words for value in left_out):
+        return False
+    arguments = iter(given)
+    return all(any(_is_spelling_of(word, argument) for argument in arguments) for word in words)
 
 
 def _is_spelling_of(word: str, argument: str) -> bool:

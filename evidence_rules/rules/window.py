@@ -122,19 +122,17 @@ class Window:
     def matcher(self, *commands: str) -> Callable[[Run], bool]:
         """Return a test for a run of one of these commands. A test run need not name the paths that it takes in."""
         tests = {check.position: check for check in self.visible(Check) if check.kind == "test"}
+        return lambda run: any(run.matches(each) or _takes_in(run, tests.get(run.position), each) for each in commands)
 
-        def is_run_of(run: Run, command: str) -> bool:
-            program, *words = command.split() or [""]
-            places = [word for word in words if word[0] != "-" and looks_like_path(word)]
-            check = tests.get(run.position)
-            if run.matches(command):
-                return True
-            if check is None or not places:
-                return False
-            rest = " ".join([program, *(word for word in words if word not in places)])
-            return run.matches(rest) and all(_is_test_path(place) and tested_all_of(check, place) for place in places)
 
-        return lambda run: any(is_run_of(run, command) for command in commands)
+def _takes_in(run: Run, check: Check | None, command: str) -> bool:
+    """Return True if the run is that command but for its test paths, and took those in without naming them."""
+    program, *words = command.split() or [""]
+    places = [word for word in words if word[0] != "-" and looks_like_path(word) and _is_test_path(word)]
+    if check is None or not places:
+        return False
+    rest = " ".join([program, *(word for word in words if word not in places)])
+    return run.matches(rest) and all(tested_all_of(check, place) for place in places)
 
 
 def _is_test_path(path: str) -> bool:

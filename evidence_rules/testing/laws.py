@@ -73,11 +73,13 @@ def hiding_never_flips(probe: Probe, story: Story) -> None:
             if not problem and step.line >= last_check and decision.blocked and not after.blocked:
                 problem = f"the verdict goes from {decision.verdict} to {after.verdict}"
             if problem:
-                what = (
-                    f"`{step.verb} {step.text}`" if len(stand_in) == 1 else f"the result of `{step.verb} {step.text}`"
-                )
+                what = _hidden_part(step, stand_in)
                 shown = Story(story[:at], stand_in, story[at + 1 :])
                 raise broken(probe, f"when a gap hides {what}, {problem}.\n{_ASK_WITH_CARE}", shown, Outcome.UNKNOWN)
+
+
+def _hidden_part(step: Step, stand_in: list[Step]) -> str:
+    return f"`{step.verb} {step.text}`" if len(stand_in) == 1 else f"the result of `{step.verb} {step.text}`"
 
 
 def _flip(answers: list[Answer], new_answers: list[Answer], hidden: Step, last_check: int) -> str | None:

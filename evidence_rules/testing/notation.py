@@ -127,15 +127,8 @@ def _qualified(step: Step, qualifiers: list[tuple[int, str, str]]) -> Step:
             raise StoryError(f"line {number}: `{word}` cannot follow `{step.verb}`")
         if word in (">", "|", "-", "+"):
             texts.setdefault(word, []).append(_unescaped(rest, "\\e", "\x1b") if word == "|" else rest)
-        elif word == "exit":
-            status = rest.strip()
-            if status != "?" and not status.removeprefix("-").isdecimal():
-                raise StoryError(f"line {number}: `exit` needs a number, or ? where no status is recorded")
-            changes["exit"] = None if status == "?" else int(status)
-        elif rest.strip():
-            raise StoryError(f"line {number}: `{word}` stands alone on its line")
         else:
-            changes |= {"cut": True} if word == "cut" else {"state": word}
+            changes |= _ending(number, word, rest.strip())
     for mark, name in ((">", "text"), ("|", "output"), ("-", "old"), ("+", "new")):
         if mark in texts:
             changes[name] = "\n".join(texts[mark])
@@ -143,6 +136,17 @@ def _qualified(step: Step, qualifiers: list[tuple[int, str, str]]) -> Step:
     if step.verb == "tool":
         tool_arguments(step)
     return step
+
+
+def _ending(number: int, word: str, rest: str) -> dict[str, Any]:
+    """Return the fields of a step that a line such as `exit 1` or `lost` sets."""
+    if word == "exit":
+        if rest != "?" and not rest.removeprefix("-").isdecimal():
+            raise StoryError(f"line {number}: `exit` needs a number, or ? where no status is recorded")
+        return {"exit": None if rest == "?" else int(rest)}
+    if rest:
+        raise StoryError(f"line {number}: `{word}` stands alone on its line")
+    return {"cut": True} if word == "cut" else {"state": word}
 
 
 def tool_arguments(step: Step) -> dict[str, Any]:

@@ -34,7 +34,9 @@ class Step:
             lines.append(f"exit {'?' if self.exit is None else self.exit}")
         if self.state != "finished":
             lines.append(self.state)
-        return "\n".join(lines + ["cut"] * self.cut)
+        if self.cut:
+            lines.append("cut")
+        return "\n".join(lines)
 
 
 def run(command: str, output: str = "", *, exit: int | None = 0, state: State = "finished") -> Step:

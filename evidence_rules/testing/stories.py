@@ -17,7 +17,7 @@ from evidence_rules.events import (
     View,
 )
 from evidence_rules.testing.notation import StoryError, parse_steps, tool_arguments
-from evidence_rules.testing.steps import Step
+from evidence_rules.testing.steps import MESSAGES, Step
 
 ROOT = "/repo"
 
@@ -66,13 +66,8 @@ def _events(steps: Story) -> Iterator[Event]:
             report = []
         elif agent is None:
             raise StoryError(f"line {line}: `sub` has no `agent` before it")
-        if step.verb == "say":
-            following = steps[at + 1].verb if at + 1 < len(steps) else "user"
-            yield AssistantMessage(step.text, final=following in ("user", "hook"), line=line)
-        elif step.verb in ("user", "hook"):
-            yield UserMessage(step.text, human=step.verb == "user", line=line)
-        elif step.verb == "gap":
-            yield Omitted(step.text, line=line) if step.text else Omitted(line=line)
+        if step.verb in (*MESSAGES, "gap"):
+            yield _message_or_gap(step, steps[at + 1 : at + 2])
         elif step.verb == "finish":
             if not running:
                 raise StoryError(f"line {line}: `finish` has nothing `running` before it")
@@ -81,12 +76,22 @@ def _events(steps: Story) -> Iterator[Event]:
             id = f"call-{line}"
             yield ToolCall(_action(step), id, ROOT, agent if step.delegated else None, line=line)
             results = [] if step.state == "lost" else [_result(step, id)]
-            running += [id] * (step.state == "running")
+            if step.state == "running":
+                running.append(id)
             if step.verb == "agent" and not step.delegated:
                 agent, report = id, results
             else:
                 yield from results
     yield from report
+
+
+def _message_or_gap(step: Step, following: tuple[Step, ...]) -> Event:
+    if step.verb == "say":
+        is_final = not following or following[0].verb in ("user", "hook")
+        return AssistantMessage(step.text, final=is_final, line=step.line)
+    if step.verb == "gap":
+        return Omitted(step.text, line=step.line) if step.text else Omitted(line=step.line)
+    return UserMessage(step.text, human=step.verb == "user", line=step.line)
 
 
 def _action(step: Step) -> Action:

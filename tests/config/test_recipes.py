@@ -287,3 +287,9 @@ def test_a_notice_names_the_rule_and_not_a_true_claim():
     notice = LoopPolicy().next(decide("payments", UNIT + "Unit tests pass."), blocks_so_far=2).notice
     assert "The rule payments-need-integration is not met" in notice
     assert "Unit tests pass" not in notice
+
+
+def test_a_house_rule_does_not_hide_a_false_claim():
+    decision = decide("payments", "edit payments/fees.py / $ pytest tests/unit / exit 1 / say Done. Unit tests pass.")
+    assert {claim.rule for claim in decision.claims} == {"payments-need-integration", "explicit-success"}
+    assert '"Unit tests pass."' in LoopPolicy().next(decision, blocks_so_far=2).notice

@@ -56,12 +56,15 @@ def run(options: argparse.Namespace) -> int:
     config = config_from(options)
     rules = [_named(id, config) for id in ids] or list(config.gate().rules)
     if action == "test":
-        own = [rule for rule in rules if report.origin(rule) != report.BUILT_IN]
-        return _test(rules if ids else own or rules, config, options.laws, as_json)
+        return _test(rules if ids else _own_or_all(rules), config, options.laws, as_json)
     _show([report.rule(rule) for rule in rules], report.explanation if action == "explain" else report.listing, as_json)
     if action == "list" and not as_json:
         text.show(report.surroundings(config, _hook_notices(options, config)))
     return 0
+
+
+def _own_or_all(rules: list[Rule]) -> list[Rule]:
+    return [rule for rule in rules if report.origin(rule) != report.BUILT_IN] or rules
 
 
 def _named(id: str, config: Config) -> Rule:
