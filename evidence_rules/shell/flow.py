@@ -1,15 +1,14 @@
 """Walks a command line in the order it would run, to learn where each command runs and whose status survives."""
 
-import re
 from itertools import pairwise
 
 from evidence_rules import paths
 from evidence_rules.patterns import compiled
-from evidence_rules.shell.command import OTHER_STATUS, PRINTERS, STATUS, Command, Flow, nested_script, redirect
+from evidence_rules.shell.command import PRINTERS, STATUS, Command, Flow, nested_script, redirect, unwrapped
 from evidence_rules.shell.posix import PosixParser
-from evidence_rules.shell.syntax import MAX_DEPTH, Pipeline, Script, ShellLimitError, Stage
-from evidence_rules.shell.variables import STATUS_MARK, Scope
-from evidence_rules.shell.wrappers import detaches, is_assignment, program_name, runs_image, unwrap
+from evidence_rules.shell.syntax import Pipeline, Script, ShellLimitError, Stage
+from evidence_rules.shell.variables import STATUS_MARK, Scope, status_line
+from evidence_rules.shell.wrappers import is_assignment
 
 _MAX_COMMANDS = 20_000
 _COST_OF_A_STAGE = 50  # in characters
@@ -21,7 +20,7 @@ _PREPARATIONS = _CHANGE_DIRECTORY | PRINTERS | _DECLARATIONS | {"set", "source",
 
 
 def trace(line: str, cwd: str = ".", dialect: str = "posix") -> Flow:
-    """Read a command line. Raises ShellSyntaxError where that cannot be done."""
+    """Return the commands of a line, and whose status it shows. Raises ShellSyntaxError if it cannot be read."""
     flow = Flow()
     flow.owners = _Shell(flow, cwd).run(_parse(line, dialect, 0), [])
     return flow
@@ -59,47 +58,55 @@ class _Shell(Scope):
         return self.ending(self.script(script, guards))
 
     def ending(self, owners: list[Command]) -> list[Command]:
-        """The owners of the process's own status, given those of its last command."""
+        """Return the owners of the process's own status, given those of its last command."""
         return list(dict.fromkeys(self.must_succeed if self.may_have_exited else self.must_succeed + owners))
 
     def script(self, script: Script, guards: list[Command]) -> list[Command]:
         owners: list[Command] = []
         latest: list[Command] = []
-        sure, tested, reached = self.always_reached, self.tested, True
+        always_reached, tested = self.always_reached, self.tested
         self.depth += 1
-        for at, pipeline in enumerate(script, 1):
-            reached = pipeline.joiner == ";" or (pipeline.joiner == "&&" and reached and _prepares(script[at - 2]))
-            self.always_reached = sure and reached
-            self.tested = tested or pipeline.negated or (at < len(script) and script[at].joiner != ";")
+        for at, pipeline in enumerate(script):
+            if pipeline.joiner == ";":
+                self.always_reached = always_reached
+            elif pipeline.joiner == "||" or not _prepares(script[at - 1]):
+                self.always_reached = False
+            self.tested = tested or _is_tested(script, at)
             if pipeline.joiner == "||":
-                self.alternative(pipeline, owners if sure else [], guards)
+                self.alternative(pipeline, owners if always_reached else [], guards)
                 latest, owners = [], []
-            else:
-                chained = pipeline.joiner == "&&"
-                latest = self.pipeline(pipeline, (chained and latest[-_FEW:]) or guards)
-                owners = owners if chained else []
+            elif pipeline.joiner == "&&":
+                latest = self.checked_pipeline(pipeline, latest[-_FEW:] or guards)
                 owners += latest
-                if self.errexit and not self.tested and self.always_reached and not _is_inline(pipeline):
-                    self.require(latest)
+            else:
+                latest = self.checked_pipeline(pipeline, guards)
+                owners = list(latest)
             self.last = owners
-        self.always_reached, self.tested = sure, tested
+        self.always_reached, self.tested = always_reached, tested
         self.depth -= 1
         return [] if self.jumped else owners
+
+    def checked_pipeline(self, pipeline: Pipeline, guards: list[Command]) -> list[Command]:
+        """Walk a pipeline whose failure ends the shell if `set -e` is on."""
+        owners = self.pipeline(pipeline, guards)
+        if self.errexit and not self.tested and self.always_reached and not _is_inline(pipeline):
+            self.require(owners)
+        return owners
 
     def require(self, commands: list[Command]) -> None:
         if not self.may_have_exited and not self.jumped:
             self.must_succeed += commands
 
     def alternative(self, pipeline: Pipeline, failed: list[Command], guards: list[Command]) -> None:
-        """What follows `||`. If it ends the shell with a failure, a good end shows that it was not needed."""
-        left, start = self.may_have_exited, len(self.flow.commands)
+        """Walk what follows `||`. If that exits with a failure, a status of zero shows that it did not run."""
+        may_have_exited, start = self.may_have_exited, len(self.flow.commands)
         self.pipeline(pipeline, guards)
         for command in self.flow.commands[start:]:
             command.fallback_of = command.fallback_of or tuple(failed[-_FEW:])
         if pipeline.stages[0].words in (["exit"], ["exit", "$?"]) and len(pipeline.stages) == 1:
-            self.may_have_exited = left
+            self.may_have_exited = may_have_exited
             self.require(failed)
-        elif _gives_up(pipeline):
+        elif _exits(pipeline):
             self.require(failed)
         self.last_stages = []
 
@@ -114,13 +121,7 @@ class _Shell(Scope):
                 shell = self.child()
                 stages.append(shell.ending(shell.stage(stage, guards)))
             for first, after in pairwise(starts):
-                filters = tuple(commands[after : after + _FEW])
-                for command in filters:
-                    command.is_filter = True
-                for command in commands[first:after]:
-                    command.filters += filters
-                if filters and after > first and filters[0].stdin is None:
-                    filters[0].stdin = commands[after - 1].prints
+                _pipe(commands[first:after], tuple(commands[after : after + _FEW]))
         self.last_stages = [] if pipeline.background else stages
         if pipeline.background:
             for command in commands[start:]:
@@ -134,7 +135,7 @@ class _Shell(Scope):
         if len(commands) > _MAX_COMMANDS:
             raise ShellLimitError(f"the line has over {_MAX_COMMANDS} commands")
         size = sum(map(len, stage.words)) + len(stage.words) + len(stage.stdin or "")
-        self.budget.spend(_COST_OF_A_STAGE + len(self.cwd) + size)
+        self.work.spend(_COST_OF_A_STAGE + len(self.cwd) + size)
         start, captured = len(commands), []
         if stage.substitutions:
             shell = self.child()
@@ -147,7 +148,7 @@ class _Shell(Scope):
         if stage.redirects:
             if len(commands) == start:
                 commands.append(Command([":"], cwd, guards, []))
-            self.budget.spend(sum(len(cwd) + len(target) for _, target in stage.redirects))
+            self.work.spend(sum(len(cwd) + len(target) for _, target in stage.redirects))
             redirect(commands[start:], [(operator, self.expand(target)) for operator, target in stage.redirects], cwd)
         only_assigns = captured and stage.kind == "simple" and all(map(is_assignment, stage.words))
         return captured if only_assigns else owners
@@ -159,9 +160,11 @@ class _Shell(Scope):
             return self.script(stage.body, guards)
         values, jumped = stage.words[1:] if stage.kind == "for" else [], self.jumped
         if not 0 < len(values) <= _FEW:
-            sure, self.always_reached = self.always_reached, False
+            always_reached, self.always_reached = self.always_reached, False
             self.script(stage.body, guards)
-            self.always_reached, self.jumped = sure, jumped if stage.kind == "for" else self.jumped
+            self.always_reached = always_reached
+            if stage.kind == "for":
+                self.jumped = jumped
             return []
         # Where a loop only tries again until something works, its last round stands for the one that did.
         retries = stage.body[-1].joiner == "&&" and stage.body[-1].stages[0].words == ["break"]
@@ -173,40 +176,24 @@ class _Shell(Scope):
         return [] if compiled(r"[*?$`]|\{.*[,.]").search(value[:200]) and not retries else owners
 
     def simple(self, stage: Stage, guards: list[Command]) -> list[Command]:
-        argv = list(map(self.expand, stage.words))
-        at = start = 1 if argv and argv[0] in _DECLARATIONS else 0
-        while at < len(argv) and (is_assignment(argv[at]) or (start and argv[at][:1] == "-")):
-            at += 1
-        assigned = dict(word.split("=", 1) for word in argv[start:at] if "=" in word)
-        if at == len(argv) or start:
+        typed = list(map(self.expand, stage.words))
+        assigned, at = _assignments(typed)
+        if at == len(typed) or typed[0] in _DECLARATIONS:
             self.variables.update(assigned)
             return []
-        typed, argv, cwd = argv, argv[at:], self.cwd
+        argv = typed[at:]
         if " " in argv[0] and stage.words[at].startswith("$") and "\\" not in argv[0]:
-            argv[:1] = argv[0].split() or [":"]
-        wrappers: tuple[str, ...] = ()
-        detached = in_image = False
-        while wrapped := unwrap(argv):
-            if len(wrappers) == MAX_DEPTH:
-                raise ShellLimitError(f"the command is wrapped over {MAX_DEPTH} deep")
-            wrappers += (program_name(argv[0]),)
-            detached |= detaches(argv, wrapped[0])
-            in_image |= runs_image(argv, wrapped[0])
-            argv, cwd = wrapped[0], paths.resolve(wrapped[1] or ".", cwd)
-        command = Command(argv, cwd, guards, typed)
-        command.stdin, command.wrappers = stage.stdin, wrappers
-        first = len(self.flow.commands)
+            argv[:1] = argv[0].split() or [":"]  # a variable that holds a program and its options
+        command = unwrapped(argv, self.cwd, guards, typed)
+        command.stdin = stage.stdin
         if nested := nested_script(command):
             owners = self.nested(command, assigned, *nested)
         else:
             self.flow.commands.append(command)
             owners = self.exit(command, stage.words[-1]) if command.program == "exit" else self.builtin(command)
-        for launched in self.flow.commands[first:]:
-            launched.background |= detached
-            launched.in_image |= in_image
-        if wrappers[:1] == ("exec",):
+        if command.wrappers[:1] == ("exec",):
             self.leave(owners)
-        return [] if detached else owners
+        return [] if command.background else owners
 
     def nested(
         self, outer: Command, environment: dict[str, str], line: str, dialect: str, options: list[str]
@@ -222,15 +209,16 @@ class _Shell(Scope):
         owners = shell.run(_parse(line, dialect, shell.depth), outer.guards)
         for command in self.flow.commands[start:]:
             command.wrappers = outer.wrappers + command.wrappers
+            command.background |= outer.background
+            command.in_image |= outer.in_image
         return owners
 
     def builtin(self, command: Command) -> list[Command]:
         program, arguments = command.program, command.argv[1:]
         if program in _CHANGE_DIRECTORY:
-            self.pushed += [self.cwd] * program.startswith("push")
-            target = arguments[-1] if arguments else "~"
-            if "$" not in target and "`" not in target:
-                self.previous, self.cwd = self.cwd, self.previous if target == "-" else paths.resolve(target, self.cwd)
+            if program.startswith("push"):
+                self.pushed.append(self.cwd)
+            self.change_directory(arguments[-1] if arguments else "~")
         elif program in ("popd", "pop-location") and self.pushed:
             self.cwd = self.pushed.pop()
         elif program == "set":
@@ -239,13 +227,21 @@ class _Shell(Scope):
             self.jumped = True
         elif program in PRINTERS and self.statuses:
             shown = self.statuses_in(command.prints or "")
-            self.flow.printed += [(_template(mark, program), owners) for mark, owners in shown]
+            self.flow.printed += [(status_line(mark, program), owners) for mark, owners in shown]
         return [command]
+
+    def change_directory(self, target: str) -> None:
+        if target == "-":
+            self.previous, self.cwd = self.cwd, self.previous
+        elif "$" not in target and "`" not in target:
+            self.previous, self.cwd = self.cwd, paths.resolve(target, self.cwd)
 
     def exit(self, command: Command, written: str) -> list[Command]:
         code = command.argv[1] if command.argv[1:] else ""
-        saved = self.statuses_in(code)
-        owners = saved[0][1] if saved else [command] if code else list(self.last)
+        if saved := self.statuses_in(code):
+            _, owners = saved[0]
+        else:
+            owners = [command] if code else list(self.last)
         # A saved status is handed on under a condition when it is a failure: `[ $rc -ne 0 ] && exit $rc`.
         if self.always_reached or written in ("exit", "0", "$?"):
             self.leave(owners)
@@ -267,18 +263,28 @@ class _Shell(Scope):
                     self.pipefail = flag[0] == "-"
 
 
-def _template(status: re.Match[str], program: str) -> str:
-    """The printed line that holds the status."""
-    parts = status.string[: status.start()], status.string[status.end() :]
-    before, after = (compiled(STATUS_MARK).sub(OTHER_STATUS, part) for part in parts)
-    if program == "printf" and "%" in before:
-        # The values are taken to be statuses only, one for each place in the format.
-        first, *rest = compiled("%[ds]").split(before.partition(OTHER_STATUS)[0])
-        own = before.count(OTHER_STATUS)
-        text = first + "".join((STATUS if at == own else OTHER_STATUS) + piece for at, piece in enumerate(rest))
-    else:
-        text = before + STATUS + after
-    return next((line.strip() for line in text.split("\n") if STATUS in line), STATUS)
+def _assignments(words: list[str]) -> tuple[dict[str, str], int]:
+    """Return the variables that a command's first words set, and the index of the word after them."""
+    declares = bool(words) and words[0] in _DECLARATIONS
+    at = 1 if declares else 0
+    while at < len(words) and (is_assignment(words[at]) or (declares and words[at].startswith("-"))):
+        at += 1
+    return dict(word.split("=", 1) for word in words[:at] if "=" in word), at
+
+
+def _pipe(writers: list[Command], filters: tuple[Command, ...]) -> None:
+    """Join one stage's commands to the commands that read their output."""
+    for command in filters:
+        command.is_filter = True
+    for command in writers:
+        command.filters += filters
+    if writers and filters and filters[0].stdin is None:
+        filters[0].stdin = writers[-1].prints
+
+
+def _is_tested(script: Script, at: int) -> bool:
+    """Return True if a pipeline is negated, or stands before `&&` or `||`."""
+    return script[at].negated or (at + 1 < len(script) and script[at + 1].joiner != ";")
 
 
 def _prepares(pipeline: Pipeline) -> bool:
@@ -287,14 +293,14 @@ def _prepares(pipeline: Pipeline) -> bool:
 
 
 def _is_inline(pipeline: Pipeline) -> bool:
-    """`set -e` looks at the commands inside a group or a loop, not at the whole."""
+    """Return True for a group or a loop: `set -e` looks at the commands inside one, not at the whole."""
     return len(pipeline.stages) == 1 and pipeline.stages[0].kind in ("group", "for")
 
 
-def _gives_up(pipeline: Pipeline) -> bool:
+def _exits(pipeline: Pipeline) -> bool:
     stage = pipeline.stages[0]
     if len(pipeline.stages) > 1:
         return False
     if stage.kind == "group" and stage.body:
-        return stage.body[-1].joiner == ";" and _gives_up(stage.body[-1])
+        return stage.body[-1].joiner == ";" and _exits(stage.body[-1])
     return stage.words[:1] in (["exit"], ["throw"])

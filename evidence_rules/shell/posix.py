@@ -33,7 +33,7 @@ class PosixParser(Parser):
         self.heredocs: list[tuple[Stage, str, bool]] = []
 
     def keyword(self) -> str:
-        """The next word, unread, if it is written bare."""
+        """Return the next word if it has no quotes or expansions, and leave it unread."""
         bare = _BARE.match(self.text, self.at)
         return bare[0] if bare and self.text[bare.end() : bare.end() + 1] in _DELIMITERS else ""
 
@@ -41,7 +41,7 @@ class PosixParser(Parser):
         return self.text.startswith((")", ";;", ";&"), self.at) or self.keyword() in _CLOSERS
 
     def end_line(self) -> None:
-        """Here-documents begin on the line after the one that announces them."""
+        """Pass over a newline, and read the here-documents that the line announced."""
         self.at += 1
         for stage, delimiter, indented in self.heredocs:
             lines = []
@@ -58,10 +58,8 @@ class PosixParser(Parser):
     def stage(self) -> Stage:
         stage = Stage()
         first, keyword = self.peek(), self.keyword()
-        timed = keyword == "time"
-        while timed and keyword in ("time", "-p"):
-            self.take(keyword)
-            first, keyword = self.peek(), self.keyword()
+        if timed := keyword == "time":
+            first, keyword = self.skip_time()
         if is_compound := first == "(" or keyword in _OPENERS:
             self.compound(stage, keyword)
         elif keyword in _CLOSERS:
@@ -78,9 +76,16 @@ class PosixParser(Parser):
                 self.at = run.end()
             else:
                 stage.words.append(self.word(stage))
-        if stage.kind == "simple" and not stage.words and not stage.redirects and not timed:
+        if stage.is_empty and not timed:
             raise self.unexpected()
         return stage
+
+    def skip_time(self) -> tuple[str, str]:
+        """Pass over `time -p`, and return the next character and keyword."""
+        while self.keyword() in ("time", "-p"):
+            self.take(self.keyword())
+            self.peek()
+        return self.peek(), self.keyword()
 
     def redirect(self, stage: Stage, operator: str) -> None:
         self.at += len(operator)
@@ -102,15 +107,15 @@ class PosixParser(Parser):
             if character in " \n;|":
                 break
             if self.take("'"):
-                parts.append(_inert(self.until("'")))
+                parts.append(_quote_dollars(self.until("'")))
             elif self.take('"'):
                 parts.append(self.double_quoted(stage))
             elif character == "\\":
                 escaped = "\r\n" if text.startswith("\r\n", self.at + 1) else text[self.at + 1 : self.at + 2]
-                parts.append(_inert(escaped.strip("\r\n")))
+                parts.append(_quote_dollars(escaped.strip("\r\n")))
                 self.at += 1 + len(escaped)
             elif self.take("$'"):
-                inside = _inert(self.escaped_until("'"))
+                inside = _quote_dollars(self.escaped_until("'"))
                 parts.append(compiled(r"\\(.)").sub(lambda m: _ESCAPES.get(m[1], m[1]), inside))
             elif character in ("$", "`") or text.startswith(("<(", ">("), self.at):
                 parts.append(self.expansion(stage))
@@ -132,7 +137,7 @@ class PosixParser(Parser):
                 raise ShellSyntaxError('a closing " is missing')
             elif self.take("\\"):
                 escaped = self.text[self.at : self.at + 1]
-                parts.append(_inert(escaped.strip("\n")) if escaped in '"\\$`\n' else "\\" + escaped)
+                parts.append(_quote_dollars(escaped.strip("\n")) if escaped in '"\\$`\n' else "\\" + escaped)
                 self.at += 1
             else:
                 parts.append(self.expansion(stage))
@@ -162,10 +167,10 @@ class PosixParser(Parser):
             self.heredocs = announced
         else:
             self.at += 1
-        return self.text[start] + _inert(self.text[start + 1 : self.at])
+        return self.text[start] + _quote_dollars(self.text[start + 1 : self.at])
 
     def arithmetic(self, start: int) -> bool:
-        """Pass over `((...))`, unless it turns out to be one subshell inside another."""
+        """Pass over `((...))` and return True, unless it turns out to be one subshell inside another."""
         before, self.at = self.at, start + 1
         self.balanced("(", ")")
         if not (found := self.take(")")):
@@ -213,7 +218,7 @@ class PosixParser(Parser):
             stage.kind, stage.body = "subshell", self.block(")")
 
     def condition(self, stage: Stage) -> str:
-        """The inside of `[[ ... ]]`, where operators are only words."""
+        """Return the inside of `[[ ... ]]`, where operators are only words."""
         start = self.at
         while (character := self.skip_lines()) and self.keyword() != "]]":
             if character in "&|<>()" and not self.text.startswith(("<(", ">("), self.at):
@@ -276,7 +281,7 @@ class PosixParser(Parser):
         self.expect("esac")
 
     def function(self, head: Stage) -> Stage:
-        """A definition counts as a body that may run, since its calls are not followed."""
+        """Return a definition as a body that may run, since its calls are not followed."""
         if len(head.words) != 1:
             raise self.unexpected()
         if self.peek() == "(":
@@ -287,7 +292,7 @@ class PosixParser(Parser):
         return Stage("branch", body=[Pipeline([self.stage()])])
 
 
-def _inert(text: str) -> str:
+def _quote_dollars(text: str) -> str:
     return text.replace("$", QUOTED_DOLLAR)
 
 

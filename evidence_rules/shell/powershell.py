@@ -21,7 +21,7 @@ class PowerShellParser(Parser):
         return self.text.startswith((")", "}"), self.at)
 
     def pipeline(self, joiner: str) -> Pipeline:
-        """A test of the last status is how PowerShell 5 spells `&&` and `||`."""
+        """Return the next pipeline. A test of the last status is how PowerShell 5 spells `&&` and `||`."""
         pipeline = super().pipeline(joiner)
         stage = pipeline.stages[0]
         if stage.kind == "branch" and len(stage.words) == 3 and stage.words[0].lower() == "if":
@@ -92,7 +92,7 @@ class PowerShellParser(Parser):
 
 
 def _as_command(words: list[str]) -> list[str]:
-    """An expression standing alone prints its value, unless it is a call that writes a file."""
+    """Return an expression as the command that it amounts to: it prints its value, or writes a file."""
     if written := _WRITES_FILE.match(words[0]):
         return ["set-content", written[1]]
     return ["echo", *words] if words[0][:1] in "$([@{-0123456789" else words

@@ -35,6 +35,10 @@ class Stage:
         self.substitutions: Script = []
         self.stdin: str | None = None
 
+    @property
+    def is_empty(self) -> bool:
+        return self.kind == "simple" and not self.words and not self.redirects
+
 
 class Pipeline:
     def __init__(self, stages: list[Stage], joiner: str = ";", negated: bool = False, background: bool = False) -> None:
@@ -72,7 +76,7 @@ class Parser:
         self.at += 1
 
     def script(self) -> Script:
-        """Pipelines up to the end of the text or a closing token, which is left unread."""
+        """Return the pipelines up to the end of the text or a closing token, which is left unread."""
         if self.depth > MAX_DEPTH:
             raise ShellLimitError(f"the command is nested over {MAX_DEPTH} deep")
         self.depth += 1
@@ -105,7 +109,7 @@ class Parser:
         return Pipeline(stages, joiner, negated)
 
     def peek(self) -> str:
-        """Pass over blanks and comments, and give the next character."""
+        """Pass over blanks and comments, and return the next character."""
         character = self.text[self.at : self.at + 1]
         if character not in " \t\r\\`#":
             return character

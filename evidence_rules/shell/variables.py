@@ -5,7 +5,7 @@ from collections import ChainMap
 from itertools import islice
 
 from evidence_rules.patterns import compiled
-from evidence_rules.shell.command import STATUS, Command
+from evidence_rules.shell.command import OTHER_STATUS, STATUS, Command
 from evidence_rules.shell.syntax import MAX_LENGTH, QUOTED_DOLLAR, ShellLimitError
 
 STATUS_MARK = r"\0(\d{1,9})\0"
@@ -19,8 +19,8 @@ _DEFAULTS = dict.fromkeys(("TMPDIR", "TEMP", "TMP", "env:TEMP", "env:TMP"), "/tm
 _STAGES = {"PIPESTATUS": 0} | {name: n for n in range(8) for name in (f"PIPESTATUS[{n}]", f"pipestatus[{n + 1}]")}
 
 
-class Budget:
-    """Loops, variables and nested shells multiply a line. Counting the characters handled keeps the time linear."""
+class WorkLimit:
+    """Counts the characters handled, so that loops, variables and nested shells cannot multiply a line without end."""
 
     def __init__(self) -> None:
         self.left = 4 * MAX_LENGTH
@@ -36,7 +36,7 @@ class Scope:
 
     def __init__(self, cwd: str, parent: "Scope | None" = None) -> None:
         self.cwd = cwd
-        self.budget: Budget = parent.budget if parent else Budget()
+        self.work: WorkLimit = parent.work if parent else WorkLimit()
         self.variables: ChainMap[str, str] = parent.variables.new_child() if parent else ChainMap()
         # The owners of each status that was read. An expanded word holds its index, in a STATUS_MARK.
         self.statuses: list[list[Command]] = parent.statuses if parent else []
@@ -49,10 +49,10 @@ class Scope:
         return word.replace(QUOTED_DOLLAR, "$")
 
     def statuses_in(self, text: str) -> list[tuple[re.Match[str], list[Command]]]:
-        """The first few statuses in an expanded text, each with its owners."""
+        """Return the first few statuses in an expanded text, each with its owners."""
         marks = islice(compiled(STATUS_MARK).finditer(text), 8) if STATUS in text else ()
         found = [(mark, self.statuses[int(mark[1])]) for mark in marks if int(mark[1]) < len(self.statuses)]
-        self.budget.spend(sum(len(text) + len(owners) for _, owners in found))
+        self.work.spend(sum(len(text) + len(owners) for _, owners in found))
         return found
 
     def _value(self, variable: re.Match[str]) -> str:
@@ -64,8 +64,22 @@ class Scope:
             owners = self.last_stages[stage] if stage < len(self.last_stages) else []
         else:
             value = self.cwd if name in ("PWD", "pwd") else self.variables.get(name, _DEFAULTS.get(name))
-            self.budget.spend(len(value or ""))
+            self.work.spend(len(value or ""))
             return value or variable[0]
-        self.budget.spend(len(owners))
+        self.work.spend(len(owners))
         self.statuses.append(owners)
         return f"{STATUS}{len(self.statuses) - 1}{STATUS}"
+
+
+def status_line(status: re.Match[str], program: str) -> str:
+    """Return the printed line that holds a status, with `STATUS` in place of the number."""
+    parts = status.string[: status.start()], status.string[status.end() :]
+    before, after = (compiled(STATUS_MARK).sub(OTHER_STATUS, part) for part in parts)
+    if program == "printf" and "%" in before:
+        # The values are taken to be statuses only, one for each place in the format.
+        first, *rest = compiled("%[ds]").split(before.partition(OTHER_STATUS)[0])
+        own = before.count(OTHER_STATUS)
+        text = first + "".join((STATUS if at == own else OTHER_STATUS) + piece for at, piece in enumerate(rest))
+    else:
+        text = before + STATUS + after
+    return next((line.strip() for line in text.split("\n") if STATUS in line), STATUS)

@@ -112,7 +112,7 @@ _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 
 @lru_cache(maxsize=1024)
 def program_name(word: str) -> str:
-    """`pytest` for `.venv\\Scripts\\pytest.exe`, `python` for `python3.12`, `tsc` for `tsc@5`."""
+    """Return `pytest` for `.venv\\Scripts\\pytest.exe`, `python` for `python3.12`, `tsc` for `tsc@5`."""
     name = word.replace("\\", "/").rpartition("/")[2].lower().partition("@")[0]
     if name.endswith(_WINDOWS_ENDINGS):
         name = name[:-4]
@@ -124,17 +124,18 @@ def is_assignment(word: str) -> bool:
 
 
 def unwrap(argv: list[str]) -> tuple[list[str], str | None] | None:
-    """The wrapped command and the directory that the wrapper moves to, or None if this wraps nothing."""
+    """Return the wrapped command and the directory that the wrapper moves to, or None if this wraps nothing."""
     head = program_name(argv[0])
     if head not in _HEADS or argv[:2] in (["command", "-v"], ["command", "-V"]):
         return None
     for name in _names(head):
-        if wrapped := _after(name, argv):
+        if wrapped := _wrapped_by(name, argv):
             return wrapped
     return None
 
 
 def detaches(argv: list[str], wrapped: list[str]) -> bool:
+    """Return True if a wrapper leaves its command running in the background."""
     return any(option in argv[: -len(wrapped)] for option in _DETACHING.get(program_name(argv[0]), ()))
 
 
@@ -149,30 +150,41 @@ def _names(head: str) -> list[str]:
     return sorted((name for name in _WRAPPERS if name.partition(" ")[0] == head), key=len, reverse=True)
 
 
-def _after(name: str, argv: list[str]) -> tuple[list[str], str | None] | None:
-    """Options may stand anywhere among the words of the name: `docker compose -f dev.yml exec`."""
-    head, *awaited = name.split()
-    valued, at = _WRAPPERS[name].split(), 1
-    marker = next((word for word in _MARKERS.get(head, ()) if word in argv), None)
-    directory, own_operand = None, head in _OWN_OPERAND and not marker
+def _wrapped_by(name: str, argv: list[str]) -> tuple[list[str], str | None] | None:
+    """Return the wrapped command and its directory, or None unless `argv` is a use of the wrapper of this name."""
+    head, *subcommands = name.split()
+    options_with_values = _WRAPPERS[name].split()
+    marker = next((argv.index(word) for word in _MARKERS.get(head, ()) if word in argv), 0)
+    own_operand = head in _OWN_OPERAND and not marker
+    directory, at = None, 1
     while at < len(argv):
         word = argv[at]
-        if word in valued:
+        directory = _directory_at(argv, at, options_with_values, directory)
+        if word in options_with_values:
             at += 1
-            if word in _DIRECTORY_OPTIONS and at < len(argv):
-                directory = argv[at]
-        elif "=" in word and word.partition("=")[0] in _DIRECTORY_OPTIONS:
-            directory = word.partition("=")[2]
-        elif awaited and not word.startswith("-"):
-            if word != awaited.pop(0):
+        elif subcommands and not word.startswith("-"):  # options may stand among them: `docker compose -f a exec`
+            if word != subcommands.pop(0):
                 return None
-            if marker and not awaited:
-                at = max(at, argv.index(marker))
-        elif awaited and word.partition("=")[0] in _CHOOSING_A_PACKAGE:
+            at = max(at, marker)
+        elif subcommands and word.partition("=")[0] in _CHOOSING_A_PACKAGE:
             return None
-        elif not word.startswith("-") and not is_assignment(word):
+        elif _is_operand(word):
             if not own_operand:
                 return argv[at:], directory
             own_operand = False
         at += 1
     return None
+
+
+def _directory_at(argv: list[str], at: int, options_with_values: list[str], otherwise: str | None) -> str | None:
+    """Return the directory that the option at an index names, as in `-C api` or `--cwd=api`."""
+    option, equals, value = argv[at].partition("=")
+    if option not in _DIRECTORY_OPTIONS:
+        return otherwise
+    if equals:
+        return value
+    return argv[at + 1] if option in options_with_values and at + 1 < len(argv) else otherwise
+
+
+def _is_operand(word: str) -> bool:
+    return not word.startswith("-") and not is_assignment(word)
