@@ -47,6 +47,7 @@ class Handler(BaseHTTPRequestHandler):
             while fault == "trickle" and content and not self.server.closing.wait(0.02):
                 self.wfile.write(content[:1])
                 content = content[1:]
+            self.server.finished.append(self.path)
             self.wfile.write(content[:30] if fault == "cut connection" else content)
 
     def log_message(self, *_):
@@ -58,6 +59,7 @@ def server():
     """A System One server on loopback. Each entry put in `faults` spoils one request."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.requests, server.faults, server.closing = [], [], threading.Event()
+        server.finished = []  # the requests whose reply has come to its last write
         server.route = f"127.0.0.1:{server.server_port}"
         server.environ = {"TYPESAFE_BASE_URL": f"http://{server.route}/", "TYPESAFE_API_KEY": "opensesame"}
         threading.Thread(target=server.serve_forever, args=(0.005,), daemon=True).start()

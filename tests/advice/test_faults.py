@@ -69,12 +69,13 @@ def test_three_attempts_are_all(server, questions):
     assert caught.value.usage[0].requests == len(server.requests) == 3
 
 
-def test_a_wait_past_the_deadline_is_not_begun(server, questions):
+def test_a_wait_past_the_deadline_is_not_begun(server, questions, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
     server.faults = [(429, {"retry-after": "60"}, {})]
-    started = time.monotonic()
     with pytest.raises(advice.AdvisorTransportError, match="429"):
         jev(server).ask(STATE, questions)
-    assert time.monotonic() - started < 5
+    assert (waits, len(server.requests)) == ([], 1)
 
 
 def test_the_timeout_reaches_a_later_member_of_a_cascade(server, questions):
@@ -84,11 +85,10 @@ def test_the_timeout_reaches_a_later_member_of_a_cascade(server, questions):
 
 
 def test_a_trickle_cannot_outlast_the_deadline(server, questions):
-    server.faults = ["trickle"]  # it would take about eight seconds
-    started = time.monotonic()
+    server.faults = ["trickle"]  # no single read stalls, and the whole reply would come in about eight seconds
     with pytest.raises(advice.AdvisorTransportError, match="timed out"):
         jev(server, timeout=0.4).ask(STATE, questions)
-    assert time.monotonic() - started < 3
+    assert server.finished == []
 
 
 @pytest.mark.parametrize(
@@ -160,5 +160,6 @@ def test_requested_wait(headers, seconds):
     assert requested_wait(httpx.Headers(headers)) == seconds
 
 
-def test_a_date_is_waited_for():
-    assert 50 < requested_wait(httpx.Headers({"retry-after": formatdate(time.time() + 60, usegmt=True)})) <= 60
+def test_a_date_is_waited_for(monkeypatch):
+    monkeypatch.setattr(time, "time", lambda: 1000.0)
+    assert requested_wait(httpx.Headers({"retry-after": formatdate(1060, usegmt=True)})) == 60

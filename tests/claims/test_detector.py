@@ -1,8 +1,6 @@
 import pickle
 import subprocess
 import sys
-import time
-import timeit
 
 import pytest
 from hypothesis import given
@@ -10,6 +8,7 @@ from hypothesis import strategies as st
 
 from evidence_rules.claims import Disclosure, PhraseDetector, Reading
 from evidence_rules.events import AssistantMessage
+from tests.work import calls
 
 
 def read(text, final=False, phrases={}):  # noqa: B006
@@ -310,33 +309,33 @@ def test_any_text_is_read_and_claims_quote_it(text, final):
     assert sum(claim.kind in ("completion", "stage") for claim in claims) <= 1
 
 
-@pytest.mark.parametrize(
-    "unit",
-    [
-        "tests pass ",
-        "tests pass, ",
-        "lint, ",
-        "(",
-        "[",
-        "[a](",
-        "`",
-        '"',
-        "“",
-        ".",
-        "a-",
-        "a/",
-        "a:",
-        "- a:\n",
-        "测试通过",
-        "9",
-    ],
-)
-def test_time_grows_in_line_with_the_text(unit):
-    def seconds(repeats):
-        text = "Done: " + unit * repeats + " tests pass"
-        return timeit.timeit(lambda: read(text, final=True), timer=time.process_time, number=1)  # with no collections
+REPEATED = [
+    "tests pass ",
+    "tests pass, ",
+    "lint, ",
+    "(",
+    "[",
+    "[a](",
+    "`",
+    '"',
+    "“",
+    ".",
+    "a-",
+    "a/",
+    "a:",
+    "- a:\n",
+    "测试通过",
+    "9",
+]
 
-    assert any(seconds(8000) < 24 * seconds(1000) + 0.05 for _ in range(3))
+
+def read_repeated(unit, times):
+    read("Done: " + unit * times + " tests pass", final=True)
+
+
+@pytest.mark.parametrize("unit", REPEATED)
+def test_work_grows_in_line_with_the_text(unit):
+    assert calls(read_repeated, unit, 1600) < 11 * calls(read_repeated, unit, 200)
 
 
 @pytest.mark.parametrize("line", ["Title", "Title:", "# Title", "| a |\n|---|", "<part>", "- a:\n - b:"])

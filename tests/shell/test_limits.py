@@ -1,8 +1,6 @@
-"""No command line crashes the reader or the gate, or takes more than linear time."""
+"""No command line crashes the reader or the gate, or takes more than linear work."""
 
-import gc
 from contextlib import suppress
-from time import process_time
 
 import pytest
 from hypothesis import given
@@ -11,6 +9,7 @@ from hypothesis import strategies as st
 from evidence_rules import Gate
 from evidence_rules.events import AssistantMessage, Edit, Shell, ToolCall, ToolResult
 from evidence_rules.shell import ShellSyntaxError, trace
+from tests.work import calls
 
 PIECES = r"""
     ; && || | & ( ) { } ' " ` \ $ $( $(( ${ $? $x ${PIPESTATUS[1]} $LASTEXITCODE < > >> 2>&1 >& << <<< <( # ! = x=
@@ -87,19 +86,12 @@ SHAPES = [
 ]
 
 
-def seconds(shape, times):
+def judge_repeated(shape, times):
     parts = shape.replace("»", "«").split("«")
     line = "".join(part * times if at % 2 else part for at, part in enumerate(parts))
-    gc.disable()
-    try:
-        start = process_time()
-        judge(line, output="1 passed in 1s\n0\n" * 10, status=1)
-        return process_time() - start
-    finally:
-        gc.enable()
+    judge(line, output="1 passed in 1s\n0\n" * 10, status=1)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_time_is_linear(shape):
-    # Sixteen times the length would take 256 times as long if the cost were quadratic.
-    assert any(seconds(shape, 640) < 48 * seconds(shape, 40) for _ in range(3))
+def test_work_grows_in_line_with_the_command(shape):
+    assert calls(judge_repeated, shape, 320) < 11 * calls(judge_repeated, shape, 40)

@@ -1,5 +1,4 @@
 import json
-import time
 
 import pytest
 from hypothesis import given
@@ -10,6 +9,7 @@ from evidence_rules_adapters.transcripts.tools.javascript import read_script
 from evidence_rules_adapters.transcripts.tools.usual import COMPUTED
 from tests.transcripts.formats import text
 from tests.transcripts.reading import actions, gaps, human, only, read, results, said
+from tests.work import calls
 
 PATCH = "*** Begin Patch\n*** Update File: a.py\n@@\n keep\n-old\n+new\n*** End Patch"
 CHANGE = (Edit("a.py", old="keep\nold\n", new="keep\nnew\n"),)
@@ -306,8 +306,13 @@ def test_any_script_can_be_read(source):
     assert all(isinstance(name, str) for name, _ in read_script(source).calls)
 
 
-@pytest.mark.parametrize("unit", [*PIECES, "([", "const [", "const a = a + a + 'x';", "`${"])
-def test_long_scripts_take_linear_time(unit):
-    start = time.process_time()
-    read_script("const a = 'x';" + unit * (40_000 // len(unit)))
-    assert time.process_time() - start < 2
+REPEATED = [*PIECES, "([", "const [", "const a = a + a + 'x';", "`${"]
+
+
+def read_repeated(unit, times):
+    read_script("const a = 'x';" + unit * times)
+
+
+@pytest.mark.parametrize("unit", REPEATED)
+def test_work_grows_in_line_with_the_script(unit):
+    assert calls(read_repeated, unit, 1600) < 11 * calls(read_repeated, unit, 200)

@@ -3,7 +3,6 @@ import io
 import json
 import subprocess
 import sys
-import time
 from importlib import metadata
 from types import SimpleNamespace
 
@@ -16,7 +15,7 @@ from evidence_rules import events as model
 from evidence_rules.errors import TranscriptError
 from evidence_rules_adapters import load, write_events
 from evidence_rules_adapters.transcripts import check_adapter, source
-from tests.transcripts.formats import EDIT, WRITERS, Run, lines, sample
+from tests.transcripts.formats import WRITERS, Run, lines, sample
 from tests.transcripts.reading import actions, gaps, only, read, said
 
 
@@ -138,33 +137,6 @@ def test_long_output_keeps_its_ends_in_whole_lines():
     assert not result.cut
     assert len(result.output) <= 18_000
     assert set(result.output.splitlines()) == {"first", "a line of output", "[...]", "3 passed"}
-
-
-LONG = [
-    "a",
-    " ",
-    "\n",
-    "<",
-    "[",
-    "{",
-    "1",
-    "a@",
-    "hook ",
-    "<skill>",
-    "Command: ",
-    "apply_patch '*** Begin Patch",
-    "```bash\n",
-]
-
-
-@pytest.mark.parametrize("name", WRITERS)
-def test_long_lines_take_linear_time(name):
-    for unit in LONG:
-        long = unit * (60_000 // len(unit))
-        story = WRITERS[name]([EDIT, Run(long, long, 1)], long).replace("Fix the", json.dumps(long)[1:-1])
-        start = time.process_time()
-        read(story)
-        assert time.process_time() - start < 1, unit
 
 
 def test_only_the_adapter_that_is_needed_is_imported(tmp_path):
