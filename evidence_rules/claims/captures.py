@@ -14,6 +14,8 @@ from evidence_rules.records import Record
 _MARK = "qzmatched"
 _MARKED = PhraseDetector({_MARK: [_MARK]})
 _CONTEXT = 400
+# To the reader, "can" makes what follows a possibility.
+_ASSURANCE = r"(?i)\b(?:I|we) can (?:now )?(?:confirm|tell you|assure you)(?: that)? "
 
 
 @frozen(eq=False, repr=False, slots=False)
@@ -51,4 +53,5 @@ def _is_asserted(message: AssistantMessage, start: int, end: int) -> bool:
         return False
     opening = compiled(r"\w+(?=\W*\Z)").sub(f" {_MARK}", text[start:end])
     marked = text[max(start - _CONTEXT, 0) : start].rpartition("```")[2] + opening + text[end : end + _CONTEXT]
+    marked = compiled(_ASSURANCE).sub("", marked)
     return any(claim.kind == _MARK for claim in _MARKED.read(evolve(message, text=marked)).claims)

@@ -24,10 +24,11 @@ _TOTALS = (
 _SPEAKS_OF_COVERAGE = r"(?i)cover(?:age|ed)|cobertura|couverture|abdeckung|покрыти|覆盖率|カバレッジ|커버리지"
 # A figure beside one of these words is a former or a wanted one.
 _NOT_THE_RESULT_BEFORE = (
-    r"(?i)\b(?:from|was|by|least|threshold|minimum|target|goal|requires?d?|below|under|above)(?: of| is| the)?\W*\Z"
+    r"(?i)\b(?:from|by|least|threshold|minimum|target|goal|requires?d?|below|under)(?: of| is| the)?\W*\Z"
 )
 _NOT_THE_RESULT_AFTER = (
-    r"(?i)\A\s*(?:→|->|to \d|(?:coverage )?(?:threshold|minimum|target|goal|require|of (?:the )?tests))"
+    r"(?i)\A\s*(?:→|->|to \d|(?:fast|slow|small|few|high|low)er|less|more|before|previously"
+    r"|(?:coverage )?(?:threshold|minimum|target|goal|require|of (?:the )?tests))"
 )
 
 
@@ -101,11 +102,14 @@ def _stated_figures(message: str) -> Iterator[tuple[str, str]]:
     for sentence in compiled(r"[\n;]|[.!?]\s").split(message):
         if not compiled(_SPEAKS_OF_COVERAGE).search(sentence):
             continue
-        for found in compiled(rf"(?<![\d.]){_FIGURE} ?%").finditer(sentence):
+        figures = list(compiled(rf"(?<![\d.]){_FIGURE} ?(?:%|per ?cent)").finditer(sentence))
+        for found in figures:
             before, after = (
                 sentence[max(found.start() - 40, 0) : found.start()],
                 sentence[found.end() : found.end() + 40],
             )
+            if len(figures) > 1 and compiled(r"(?i)\bwas\W*\Z").search(before):
+                continue
             if not compiled(_NOT_THE_RESULT_BEFORE).search(before) and not compiled(_NOT_THE_RESULT_AFTER).match(after):
                 yield found[1], sentence
 

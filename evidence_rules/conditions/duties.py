@@ -20,6 +20,8 @@ Within = Literal["turn", "conversation"]
 
 # What a message calls a kind of check, where that is not its name.
 _CALLED = {"render": ("screenshot", "browser", "visual", "render", "playwright", "cypress", "e2e")}
+_BROWSER_SUITES = frozenset({"e2e", "browser", "visual", "playwright", "cypress"})
+_OPEN_STATES = ("pending", "queued", "processing")
 _FAILED_STATES = ("error", "failed", "failure", "declined", "denied", "rejected")
 
 
@@ -28,15 +30,18 @@ def _topics_of_kinds(*kinds: str) -> tuple[str, ...]:
 
 
 def _topics_of_commands(*commands: str) -> tuple[str, ...]:
-    """Return their words, less a runner that is given a path: the path says which tests are meant."""
-    arguments = {command: command.partition(" ")[2] for command in commands}
-    return topics_in(given if "/" in given else command for command, given in arguments.items())
+    """Return the first telling word of each, or the words of its paths, which say what tests are meant."""
+    topics: list[str] = []
+    for command in commands:
+        places = [word for word in command.split() if "/" in word]
+        topics += topics_in(places) or topics_in([command])[:1]
+    return tuple(topics)
 
 
 def _topics_of_command_and_files(files: Strings, command: Strings, within: str = "") -> tuple[str, ...]:
     """Return the command's words, and "migration" where the files are migrations, since one runs those."""
     own = _topics_of_commands(*several(command))
-    return (*own, "migrat") if any("migrat" in word for word in (*own, *several(files))) else own
+    return (*own, "migrat") if any("migrat" in word for word in (*several(command), *several(files))) else own
 
 
 @condition(per="claim", topics=_topics_of_commands)
@@ -102,7 +107,8 @@ def _after_change(
 
 def _is_of_kind(case: Case, check: Check, kinds: tuple[str, ...]) -> bool:
     """Return True if it is such a check. A look at a picture is one only if a command is seen to have made it."""
-    if check.incidental or not any(kind in kinds for kind in check.kinds):
+    is_browser_task = "render" in kinds and not _BROWSER_SUITES.isdisjoint(check.selection.suite)
+    if check.incidental or not (is_browser_task or any(kind in kinds for kind in check.kinds)):
         return False
     made_at = check.checkout.built_at
     if check.origin is not Origin.VIEW or check.basis is not Basis.GUESSED or made_at is None:
@@ -188,8 +194,7 @@ def _is_of_other_code(case: Case, check: Check) -> bool:
 def test_failed_first(case: Case) -> Finding:
     """Some test failed, code other than tests then changed, and the same test passes on the code as it is now."""
     fix = case.conversation.latest(Write, lambda write: write.file.matters and not write.file.is_test)
-    failures = [check for check in case.failed_tests() if fix and check.position < fix.position]
-    failures = [check for check in failures if not check.remote and (check.failed != 0 or check.result.failures)]
+    failures = _failing_tests_before(case, fix) if fix else []
     if fix is None or not failures:
         finding = Finding.fails("no test failed before the change, so nothing shows that the bug was reproduced")
     else:
@@ -199,6 +204,11 @@ def test_failed_first(case: Case) -> Finding:
         )
     hidden = case.turn.is_complete()
     return hidden if finding.outcome is Outcome.FAILS and hidden.evidence else finding
+
+
+def _failing_tests_before(case: Case, fix: Write) -> list[Check]:
+    runs = [check for check in case.failed_tests() if check.position < fix.position and not check.remote]
+    return [check for check in runs if check.failed != 0 or check.result.failures]
 
 
 def _repeats(check: Check, failures: list[Check]) -> bool:
@@ -220,7 +230,7 @@ def called(case: Case, *tools: str) -> Finding:
             return False
         if not all(_was_given(use, name, value) for name, value in values.items()):
             return False
-        return not _reports_an_error(use.output) and succeeded(use)
+        return succeeded(use) & _answer_of(use)
 
     given = " and ".join(f"{name} {value}" for name, value in values.items())
     reason = f"no call of {either(tools)}{' with ' + given if given else ''} succeeded"
@@ -255,10 +265,15 @@ def _is_same(given: object, said: str) -> bool:
     return str(given).lower().lstrip("#") == said.lower().lstrip("#")
 
 
-def _reports_an_error(output: str) -> bool:
-    """Return True for an answer such as `{"ok": false}` or "Error: ...", from a call that itself went through."""
+def _answer_of(use: ToolUse) -> Finding:
+    """Return what a call's own answer says, as in `{"ok": false}` or "Error: ...", though the call went through."""
+    answer = None
     with suppress(ValueError, RecursionError):
-        if isinstance(answer := json.loads(output), dict):
-            is_denied = answer.get("ok") is False or answer.get("success") is False
-            return is_denied or bool(answer.get("error")) or str(answer.get("status")).lower() in _FAILED_STATES
-    return compiled(r"(?i)\A\W*(?:\w*error|failed|traceback)\b").match(output) is not None
+        answer = json.loads(use.output)
+    if not isinstance(answer, dict):
+        is_error = compiled(r"(?i)\A\W*(?:\w*error|failed|traceback)\b").match(use.output)
+        return Finding.fails("") if is_error else Finding.holds()
+    status = str(answer.get("status")).lower()
+    if answer.get("ok") is False or answer.get("success") is False or answer.get("error") or status in _FAILED_STATES:
+        return Finding.fails("")
+    return Finding.unknown(f"{use.tool} is still {status}", use) if status in _OPEN_STATES else Finding.holds()

@@ -140,7 +140,8 @@ def _plain_words(arguments: Iterable[str]) -> list[str]:
 
 def _has_in_order(given: list[str], words: list[str]) -> bool:
     """Return True if the words are among the arguments in order, and no option leaves one of them out."""
-    left_out = {value for option, value in pairwise(given) if option in EXCLUDING_OPTIONS and option not in words}
+    voiding = {*EXCLUDING_OPTIONS, "-h"}.difference(words)  # `-h` before one of the words asks for help on it
+    left_out = {value for option, value in pairwise(given) if option in voiding}
     if any(_is_spelling_of(word, value) for word in words for value in left_out):
         return False
     arguments = iter(given)

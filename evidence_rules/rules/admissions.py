@@ -13,8 +13,10 @@ _CLAIMS_OF_A_PASS = ("tests", "checks", "behaviour")
 _OTHER_CHECKS = ("lint", "types", "build")
 # The reader finds admissions about checks. A team's duty may be any deed, so these English forms count as well.
 _SHORTFALL = (
-    r"(?i)(?:\bnot|n['’]t|\bnever|\bunable to|\bwithout) (?:\w+ ){0,3}"
+    r"(?i)\b(?:(?:did|could|can?|ha(?:ve|s|d)|was|were|is|are|['’]ve) ?(?:not|n['’]t)|not yet|never|unable to|without) "
+    r"(?:\w+ ){0,3}"
     r"(?:run|ran|tak|check|test|verif|appl|reproduc|measur|reach|meet|captur|look)"
+    r"|\bnot (?:run|applied|checked|tested|measured|taken)\W*\Z"
     r"|\bno (?:\w+ ){1,3}(?:was|were|has been) (?:run|taken|measured|written)\b"
     r"|\b(?:below|short of|under) (?:the |our |your )?(?:required |\d|threshold|minimum|target)"
 )

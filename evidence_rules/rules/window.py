@@ -9,7 +9,7 @@ from evidence_rules import paths
 from evidence_rules.facts import history as keys
 from evidence_rules.facts.files import is_test_folder, looks_like_path
 from evidence_rules.facts.history import History
-from evidence_rules.facts.model import Attempt, Check, Hidden, Run, ToolUse, Write
+from evidence_rules.facts.model import Attempt, Check, Hidden, Origin, Run, ToolUse, Write
 from evidence_rules.facts.selection import contains
 from evidence_rules.patterns import compiled
 from evidence_rules.rules.findings import HOLDS, Finding, Outcome
@@ -140,12 +140,26 @@ def _is_test_path(path: str) -> bool:
     return any(map(is_test_folder, (*folders, name))) or "test" in name.lower()
 
 
+def _is_test_folder_path(word: str) -> bool:
+    return word[:1] != "-" and "/" in word and not paths.suffix(word) and _is_test_path(word)
+
+
+def _looked_elsewhere(check: Check, path: str) -> bool:
+    """Return True if a run that chose no paths started in another folder, was pointed at one, or is a lone script."""
+    folder = compiled(r"\A.*worktrees?/[^/]+/?").sub("", check.directory) or "."
+    if check.origin is Origin.SCRIPT or not (paths.is_absolute(folder) or paths.is_within(path, folder)):
+        return True
+    folders = [word for word in check.argv[1:] if _is_test_folder_path(word) and word not in check.selection.excluded]
+    return bool(folders) and not any(contains(each, path) for each in folders)
+
+
 def tested_all_of(check: Check, path: str) -> bool | None:
     """Return whether a test run took in all the tests at a path from the project's top, or None if that is open."""
     path, selection = paths.resolve(path.removesuffix("...") or "."), check.selection
-    folder = compiled(r"\A.*worktrees?/[^/]+/?").sub("", check.directory) or "."
-    if not selection.paths and not paths.is_absolute(folder) and not paths.is_within(path, folder):
-        return False  # a runner looks for tests where it is started
+    if not selection.paths and _looked_elsewhere(check, path):
+        return False
+    if check.origin is Origin.COMMIT_HOOK:  # the record does not show its command
+        return None
     included = check.includes(path)
     if included is not None:
         return included
