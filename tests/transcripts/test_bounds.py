@@ -8,7 +8,14 @@ from hypothesis import strategies as st
 
 from evidence_rules import Gate
 from evidence_rules.events import ToolResult
-from evidence_rules_adapters.transcripts.bounds import HEAD, MIDDLE, TAIL, bounded_arguments, bounded_output
+from evidence_rules_adapters.transcripts.bounds import (
+    HEAD,
+    MIDDLE,
+    TAIL,
+    bounded_arguments,
+    bounded_output,
+    only_shows_source,
+)
 from tests.transcripts.formats import EDIT, WRITERS, Run
 from tests.transcripts.reading import only, read
 
@@ -76,3 +83,20 @@ def test_arguments_lose_their_long_texts_and_keep_their_paths():
     assert [file["path"] for file in kept["files"]] == [file["path"] for file in files]
     assert kept["path"] == "a.py"
     assert len(json.dumps(kept, allow_nan=False)) < 120_000
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ('cd app && rg -n "a|pytest" src package.json 2>/dev/null | head -50', True),
+        ("git diff main\nsed -n '1,9p' a.py", True),
+        ("cat a.py; pytest", False),
+        ("cat run.log", False),
+        ("grep -n x 'out.txt'", False),
+        ('cat "$LOG"', False),
+        ("find . -name '*.py' -exec python {} +", False),
+        ("lsof", False),
+    ],
+)
+def test_only_the_output_of_a_possible_check_is_searched(command, expected):
+    assert only_shows_source(command) is expected

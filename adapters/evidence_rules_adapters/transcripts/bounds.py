@@ -11,9 +11,16 @@ from .values import JsonObject, string
 HEAD, MIDDLE, TAIL = 6_000, 8_000, 12_000
 CUT_MARK = "\n[...]\n"
 
-_LONGEST_LINE = 400
+_LONGEST_LINE, _LONGEST_SEARCHED = 400, 4_000
 _LONGEST_ARGUMENT, _LONGEST_PATH = 8_000, 300
 _ARGUMENTS_TEXT, _ARGUMENTS_VALUES, _ARGUMENTS_DEPTH = 64_000, 2_000, 8
+
+_QUOTED = r"""'[^']*+'|"(?:[^"\\$`]|\\.)*+"|2>&1|2>/dev/null"""
+_READING = (
+    r"\s*+(?:rg|grep|find|ls|cat|sed|nl|head|tail|wc|sort|cd|git (?:diff|show|log|grep|status|rev-parse)"
+    r"|gh (?:issue|pr diff))(?:\s(?!.*(?:-exec|`))|$)"
+)
+_LOG_NAME = r"(?:\.(?:log|out|output|err|txt|tmp|xml|tap)|(?<!package)\.json)\b|/tmp/"
 
 _COLOUR = r"\x1b\[[\d;]*+[A-Za-z]"
 
@@ -72,11 +79,6 @@ def shortened(text: str, head: int = HEAD, tail: int = TAIL) -> str:
     return string(start + CUT_MARK + end)
 
 
-def bounded(output: str) -> str:
-    """Return what is kept of a program's output."""
-    return bounded_output(output)[0]
-
-
 def bounded_output(output: str) -> tuple[str, bool]:
     """Return the ends of an output and the telling lines between them, and whether any such line had to be left out."""
     if len(output) <= HEAD + MIDDLE + TAIL:
@@ -94,6 +96,13 @@ def bounded_output(output: str) -> tuple[str, bool]:
         lost = lost or len(lines[number]) > _LONGEST_LINE
     between = "\n".join(lines[number][:_LONGEST_LINE] for number in sorted(kept))
     return string(CUT_MARK.join(filter(None, (start, between, end)))), lost
+
+
+def only_shows_source(command: str) -> bool:
+    """Return True if a command line only searches or prints files, and none of them could be the log of a check."""
+    unquoted = compiled(_QUOTED).sub("''", command)
+    is_reading = all(map(compiled(_READING).match, filter(str.strip, compiled(r"[|&;\n]").split(unquoted))))
+    return is_reading and "$" not in unquoted and not compiled(_LOG_NAME).search(command)
 
 
 def _split(text: str, head: int, tail: int) -> tuple[str, str, str]:
@@ -125,6 +134,8 @@ def _telling_lines(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def _kind_of_line(line: str, summary_words: list[str], failure_words: list[str]) -> str | None:
+    if len(line) > _LONGEST_SEARCHED:  # such as a whole JSON document
+        return "failure" if any(map(line.__contains__, (*summary_words, *failure_words))) else None
     start = compiled(_LINE_START).match(line)
     kind = start.lastgroup if start else None
     if kind == "passing" or line.endswith("... ok") or ("::" in line and compiled(r"::\S++ passed").search(line)):

@@ -21,7 +21,7 @@ from evidence_rules.events import (
     View,
 )
 
-from .bounds import bounded_output, shortened
+from .bounds import HEAD, MIDDLE, TAIL, bounded_output, only_shows_source, shortened
 from .values import integer, seconds, string
 
 State = Literal["finished", "failed", "refused", "interrupted", "running"]
@@ -85,6 +85,13 @@ class Pending:
     def awaited(self) -> bool:
         return bool(self.parts) and self.result_at is None
 
+    def remember(self, output: str) -> None:
+        """Keep the output for as long as a poll could repeat it."""
+        if not self.ended:
+            self.seen += output[: max(0, _SEEN - len(self.seen))]
+        elif not self.unread:
+            self.seen = ""
+
     def take_joined(self) -> "list[Pending]":
         """Return the earlier tasks that end with this one, oldest first, and forget them."""
         joined, latest = [], self
@@ -105,7 +112,7 @@ class Background(dict[str, list[tuple[float, _Work]]]):
             self[subagent] = timed[::-1]
 
     def until(self, now: float | None) -> Iterator[tuple[str, _Work]]:
-        """Take all subagents' work up to `now`, or all of it, in the order in which it was done."""
+        """Yield and forget all subagents' work up to `now`, or all of it, in the order in which it was done."""
         while waiting := [(work[-1][0], subagent) for subagent, work in self.items() if work]:
             when, subagent = min(waiting)
             if now is not None and when > now:
@@ -236,15 +243,15 @@ class Calls:
             pending.ended = not pending.parts  # with no ids, every result is passed on for the engine to weigh
         self.answer(pending, output, exit_status, state, cut=cut, output_path=output_path)
 
-    def results(self, id: object, outcomes: list[ResultFields]) -> None:
+    def results(self, id: object, results: list[ResultFields]) -> None:
         """What came of each of the commands that one call ran. Unless they match in number, no status is kept."""
         pending = self.calls.get(id)
-        if pending is None or pending.ended or len(outcomes) != len(pending.parts):
-            self.result(id, "\n".join(outcome.get("output", "") for outcome in outcomes))
+        if pending is None or pending.ended or len(results) != len(pending.parts):
+            self.result(id, "\n".join(fields.get("output", "") for fields in results))
             return
-        for part, outcome in zip(pending.parts, outcomes, strict=True):
+        for part, fields in zip(pending.parts, results, strict=True):
             self.calls[key := object()] = Pending([part])
-            self.result(key, **outcome)
+            self.result(key, **fields)
         pending.ended, pending.result_at = True, len(self.events) - 1
 
     def answer(
@@ -264,39 +271,24 @@ class Calls:
         if state != "running":
             for earlier in pending.take_joined():
                 self.answer(earlier, output, None, state, cut=cut)
-        if state == "running" and isinstance(pending.action, Delegate):
+        elif isinstance(pending.action, Delegate):
             output, cut = "", False  # only its final report is a subagent's output
         pending.unread = not output and pending.running and state in ("finished", "failed")
         exit_status, output_path = integer(exit_status), string(output_path) if output_path else None
         if exit_status and state == "finished":
             state = "failed"
-        whole = ToolResult(None, output, exit_status, state, cut, output_path, line=self.line)
-        self._add_results(pending, whole)
+        time = self._time_of_result(pending)
+        for part in [pending.invocation, *pending.parts] if pending.invocation else pending.parts:
+            text, lost = _worth_keeping(part.action, output)
+            status, own_state = _ending_of(part, pending, exit_status, state)
+            self.events.append(
+                ToolResult(part.id, text, status, own_state, cut or lost, output_path, line=self.line, time=time)
+            )
         pending.result_at, pending.ended = len(self.events) - 1, state != "running"
         if pending.on_result and pending.ended:
             on_result, pending.on_result = pending.on_result, None
-            on_result(evolve(whole, output=pending.seen + output))
-        if not pending.ended:
-            pending.seen += output[: max(0, _SEEN - len(pending.seen))]
-        elif not pending.unread:
-            pending.seen = ""
-
-    def _add_results(self, pending: Pending, whole: ToolResult) -> None:
-        time = self._time_of_result(pending)
-        for part in [pending.invocation, *pending.parts] if pending.invocation else pending.parts:
-            action, state = part.action, whole.state
-            has_status = part is pending.parts[-1] or part is pending.invocation
-            if state == "failed" and not has_status:
-                state = "finished"
-            elif state == "failed" and isinstance(action, Edit | tuple):
-                state = "refused"
-            text, lost = _worth_keeping(action, whole.output)
-            status = whole.exit_status if has_status and isinstance(action, Shell | Invoke) else None
-            self.events.append(
-                ToolResult(
-                    part.id, text, status, state, whole.cut or lost, whole.output_path, line=self.line, time=time
-                )
-            )
+            on_result(ToolResult(None, pending.seen + output, exit_status, state, cut))
+        pending.remember(output)
 
     def _time_of_result(self, pending: Pending) -> float | None:
         """Return None if the call has the same time: the two were written together, so the end is not known."""
@@ -337,9 +329,20 @@ class Calls:
         return string(given if absolute or base is None else f"{base.rstrip('/')}/{given}")
 
 
+def _ending_of(part: ToolCall, pending: Pending, exit_status: int | None, state: State) -> tuple[int | None, State]:
+    """Return the exit status and state of one part of a call. A failure is known only of the last, and of the whole."""
+    if part is not pending.parts[-1] and part is not pending.invocation:
+        return None, "finished" if state == "failed" else state
+    if isinstance(part.action, (Shell, Invoke)):
+        return exit_status, state
+    return None, "refused" if state == "failed" and isinstance(part.action, (Edit, tuple)) else state
+
+
 def _worth_keeping(action: Action, output: str) -> tuple[str, bool]:
     """Return the part of an output that can be evidence, and whether something that could matter was left out."""
-    if isinstance(action, Shell | Invoke) or (isinstance(action, View) and action.medium in ("page", "screenshot")):
+    if isinstance(action, Shell) and len(output) > HEAD + MIDDLE + TAIL and only_shows_source(action.command):
+        return shortened(output), True  # it is costly to search for a check's lines
+    if isinstance(action, (Shell, Invoke)) or (isinstance(action, View) and action.medium in ("page", "screenshot")):
         return bounded_output(output)
     if isinstance(action, View) and action.medium == "file" and action.target.endswith(_LOGS):
         # Reading tools number each line, which would hide a runner's summary.

@@ -82,7 +82,7 @@ def _check_types(events: list[Event]) -> None:
 
 
 def _damaged(value: Any) -> Iterator[Any]:
-    """Copies of a JSON value, each with one value somewhere inside it replaced by one of another type."""
+    """Yield copies of a JSON value, each with one value somewhere inside it replaced by one of another type."""
     keys = range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ()
     for key in keys:
         wrong = _WRONG_VALUES[len(str(key) + str(value[key])[:50]) % len(_WRONG_VALUES)]

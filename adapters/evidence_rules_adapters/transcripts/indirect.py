@@ -1,7 +1,4 @@
-"""Records calls that stand for others: a tool whose result says what it did, and a snippet that calls tools.
-
-Each `follow_` function records what is known at the call, and returns the function that takes the result.
-"""
+"""Records calls that stand for others: a tool whose result says what it did, and a snippet that calls tools."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,10 +18,20 @@ if TYPE_CHECKING:
 OnResult = Callable[[ToolResult], None]
 
 
-def follow_result(out: "Recorder", pending: Pending, arguments: JsonObject) -> OnResult:
-    """Return what records the work of a described tool. Until then, the call is a gap."""
-    out.unreadable(gap := object(), Omitted(f"a {pending.name} call has no result", line=out.line))
-    return partial(_record_parts, out, pending, arguments, gap)
+def follow(
+    out: "Recorder", pending: Pending, work: "Snippet | JsonObject", parent: str | None, earlier: Pending | None
+) -> None:
+    """Record what is known at the call, from a snippet or a tool's arguments, and leave the rest to its result.
+
+    If the `earlier` call with the same id is still open, the result could be that one's, and is not used.
+    """
+    if isinstance(work, dict):
+        out.unreadable(gap := object(), Omitted(f"a {pending.name} call has no result", line=out.line))
+        on_result: OnResult = partial(_record_parts, out, pending, work, gap)
+    else:
+        on_result = _start_calls(out, work, parent)
+    if earlier is None or not earlier.awaited:
+        pending.on_result = on_result
 
 
 def _record_parts(out: "Recorder", pending: Pending, arguments: JsonObject, gap: object, result: ToolResult) -> None:
@@ -46,8 +53,8 @@ def _record_parts(out: "Recorder", pending: Pending, arguments: JsonObject, gap:
             out.output(key, result.output, failed=result.state != "finished", exit_status=result.exit_status)
 
 
-def follow_snippet(out: "Recorder", snippet: "Snippet", parent: str | None) -> OnResult:
-    """Return what shares the snippet's output among the calls in it."""
+def _start_calls(out: "Recorder", snippet: "Snippet", parent: str | None) -> OnResult:
+    """Begin the calls in a snippet, and return the function that shares its output among them."""
     calls: list[object] = []
     own_code: list[object] = []
     for call in snippet.calls:

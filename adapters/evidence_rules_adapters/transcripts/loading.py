@@ -47,7 +47,7 @@ class Transcript(Record):
 
 
 def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] | None" = None) -> Transcript:
-    """Read a transcript from a path, `-` (standard input), a binary stream, or a list of dicts or SDK objects.
+    """Return the transcript in a path, `-` (standard input), a binary stream, or a list of dicts or SDK objects.
 
     The format is told from the content, unless `adapter` names it. `tools` describes a harness's own tools. Input that
     is no transcript raises `TranscriptError`; a record that cannot be read becomes an `Omitted` event.
@@ -71,7 +71,7 @@ def load(source: Source, *, adapter: str | None = None, tools: "Iterable[Tool] |
 
 
 def plain(value: Any) -> Any:
-    """SDK objects as the JSON values that they stand for."""
+    """Return SDK objects as the JSON values that they stand for."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Mapping):
@@ -86,7 +86,7 @@ def plain(value: Any) -> Any:
 def read(
     numbered: Iterator[Numbered], out: Recorder, name: str | None, adapter: formats.TranscriptAdapter | None
 ) -> Transcript:
-    """Read numbered JSON values with the given adapter, or else with the one that recognises them."""
+    """Return the transcript of numbered JSON values, read by the given adapter or the one that recognises them."""
     head = _head(numbered)
     whole = [value for _, value in head if not isinstance(value, Unparsed)]
     if not head or whole == [[]]:
@@ -118,7 +118,7 @@ def feed_all(numbered: Iterable[Numbered], out: Recorder, feed: Callable[[JsonOb
 
 
 def _head(numbered: Iterator[Numbered]) -> list[Numbered]:
-    """The next batch of records, with any log lines among them."""
+    """Return the next batch of records, with any log lines among them."""
     head, count = [], 0
     for item in islice(numbered, _PATIENCE):
         head.append(item)
@@ -129,7 +129,7 @@ def _head(numbered: Iterator[Numbered]) -> list[Numbered]:
 
 
 def _detect(head: list[Numbered], rest: Iterator[Numbered]) -> tuple[str, formats.TranscriptAdapter]:
-    """The format's name and adapter. Whatever is taken from `rest` is added to `head`."""
+    """Return the format's name and adapter. Whatever is taken from `rest` is added to `head`."""
     batch = head
     while batch:
         if name := formats.detect(_records(batch), formats.BUILT_IN):

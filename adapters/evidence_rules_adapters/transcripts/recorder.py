@@ -150,7 +150,7 @@ class Recorder(Calls):
         return reply is not None and reply == self._reply and self._last_word is not None
 
     def take_back(self) -> str:
-        """Remove the agent's message if it is the latest event, and give its text."""
+        """Return the text of the agent's message and remove it, if it is the latest event."""
         if self._last_word != len(self.events) - 1:
             return ""
         self.events.pop()
@@ -177,8 +177,7 @@ class Recorder(Calls):
 
     def call(self, name: str, arguments: object, id: object = None, *, parent: str | None = None) -> None:
         """A call of a tool, with its arguments as an object, as JSON text or as free text."""
-        given = as_object(arguments) or ({"input": arguments} if isinstance(arguments, str) else {})
-        tool = self.tools.get(name)
+        given, tool = _named_arguments(arguments), self.tools.get(name)
         kind, usual = tool.usual_form(given) if tool else (kind_of(name, given), given)
         if kind == "finish" and parent is None:
             statement = first(usual, STATEMENT)
@@ -199,16 +198,15 @@ class Recorder(Calls):
         except MALFORMED:
             self.unreadable(id, Omitted(f"the arguments of a {string(name)[:60]} call cannot be read", line=self.line))
             return
-        is_ambiguous = id in self.calls and self.calls[id].awaited
+        earlier = self.calls.get(id)
         directory = first(usual, DIRECTORY) if kind in ("shell", "powershell") else None
         invoke = Invoke(name, bounded_arguments(given)) if tool else None
         pending = self.start(actions, id, cwd=directory, parent=parent, tool=invoke)
         pending.name = name
         if snippet or (tool and tool.needs_result):
-            from .indirect import follow_result, follow_snippet
+            from .indirect import follow
 
-            on_result = follow_snippet(self, snippet, parent) if snippet else follow_result(self, pending, given)
-            pending.on_result = None if is_ambiguous else on_result
+            follow(self, pending, snippet or given, parent, earlier)
         self.deliver_early_result(id)
 
     def _snippet(self, arguments: JsonObject) -> "Snippet | None":
@@ -225,21 +223,21 @@ class Recorder(Calls):
             self.hold(id, partial(self.output, id, text, failed=failed, exit_status=exit_status))
             return
         tool = self.tools.get(pending.name)
-        outcome = tool.result_fields(text) if tool else None
-        if outcome is None:
-            outcome, directory = marks.read(pending.action, text, failed=failed)
+        fields = tool.result_fields(text) if tool else None
+        if fields is None:
+            fields, directory = marks.read(pending.action, text, failed=failed)
             self.cwd = directory or self.cwd
         elif failed:
-            outcome["state"] = "failed"
-        if exit_status is not None and outcome.get("state") != "running":
-            outcome["exit_status"] = exit_status
+            fields["state"] = "failed"
+        if exit_status is not None and fields.get("state") != "running":
+            fields["exit_status"] = exit_status
         if (
             id in self.polls
-            and outcome.get("exit_status") is None
-            and outcome.get("state") in (None, "finished", "failed")
+            and fields.get("exit_status") is None
+            and fields.get("state") in (None, "finished", "failed")
         ):
-            outcome["state"] = "running"
-        self.result(id, **outcome)
+            fields["state"] = "running"
+        self.result(id, **fields)
 
     def follow_up(self, id: object, agent: str, message: object, *, parent: str | None = None) -> None:
         """A further task for a subagent, which keeps its role. Its next report ends this and any task still open."""
@@ -282,8 +280,12 @@ class Recorder(Calls):
         counts[name] = counts.get(name, 0) + 1
 
 
+def _named_arguments(arguments: object) -> JsonObject:
+    return as_object(arguments) or ({"input": arguments} if isinstance(arguments, str) else {})
+
+
 def _could_hide_work(kind: str, record: object) -> bool:
-    """True if the record is a message, its type is named like a call, or anything inside it is shaped like one."""
+    """Return True if the record is a message, its type is named like a call, or anything inside it is shaped like one."""
     for message in (record, record.get("message")) if isinstance(record, dict) else ():
         if isinstance(message, dict) and message.get("role") not in (None, "system") and message.get("content"):
             return True

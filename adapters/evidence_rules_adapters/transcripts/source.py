@@ -71,7 +71,7 @@ class QuickDecoder:
         self._loads: Callable[[bytes], object] | None = None
 
     def record(self, line: bytes) -> object:
-        """The object on the line, or None."""
+        """Return the object on the line, or None."""
         if self._loads is None:
             self._bytes_seen += len(line)
             if self._bytes_seen < _PAYS_FOR_THE_IMPORT:
@@ -103,7 +103,7 @@ class _Recoded:
 
 
 def text_of_stream(stream: Any, stack: ExitStack) -> io.TextIOWrapper:
-    """The stream as text, unzipped if need be. The caller's stream is left open."""
+    """Return the stream as text, unzipped if need be. The caller's stream is left open."""
     if isinstance(stream, io.TextIOBase):
         raise TranscriptError("the stream must be opened in binary mode")
     buffered: Any = io.BufferedReader(stream, 1 << 16)
@@ -157,7 +157,9 @@ def _from_zstandard(stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def values(text: io.TextIOWrapper, prefilter: Prefilter | None = None, number: int = 0) -> Iterator[tuple[int, object]]:
-    """Each top-level object or array with its line, counted on from `number`. Nothing may have been read from `text`.
+    """Yield each top-level object or array with its line, counted on from `number`.
+
+    Nothing may have been read from `text`.
 
     Only one line is held at a time, unless a value spans several.
     """
@@ -210,7 +212,7 @@ def _one(line: str, number: int) -> Iterator[tuple[int, object]]:
 
 
 def _whole(line: str) -> object:
-    """The object or array that fills the line, or None."""
+    """Return the object or array that fills the line, or None."""
     if line[0] != "{":
         line = line.lstrip("\ufeff \t")
         if not line.startswith(("{", "[")):
@@ -223,7 +225,7 @@ def _whole(line: str) -> object:
 
 
 def _opens_document(line: str) -> bool:
-    """Whether the line is good JSON so far, and only stops too soon."""
+    """Return whether the line is good JSON so far, and only stops too soon."""
     line = line.strip()
     try:
         _decode(line)
@@ -244,7 +246,7 @@ def _rest(read: Callable[[int], bytes]) -> str:
 
 
 def _spread(text: str, number: int) -> Iterator[tuple[int, object]]:
-    """Values that span lines. Nothing says where a broken one ends, so it takes the rest of the text with it."""
+    """Yield values that span lines. Nothing says where a broken one ends, so it takes the rest of the text with it."""
     next_value = re.compile(r"^[ \t]*+(?=\{|\[\s*+[{\]])", re.MULTILINE)
     first, start = number, 0
     while gap := next_value.search(text, start):

@@ -23,7 +23,7 @@ _LONGEST_LITERAL = 1_000_000
 
 
 def string(value: object) -> str:
-    """A string that is safe to print: JSON can spell lone surrogates, which no encoding can write."""
+    """Return a string that is safe to print: JSON can spell lone surrogates, which no encoding can write."""
     if not isinstance(value, str):
         raise TypeError("expected a string")
     return value if value.isascii() else value.encode(errors="replace").decode()
@@ -34,7 +34,7 @@ def integer(value: object) -> int | None:
 
 
 def first(record: JsonObject, keys: Iterable[str]) -> Any:
-    """The value of the first of `keys` that is set."""
+    """Return the value of the first of `keys` that is set."""
     for key in keys:
         if (value := record.get(key)) is not None:
             return value
@@ -42,7 +42,7 @@ def first(record: JsonObject, keys: Iterable[str]) -> Any:
 
 
 def as_object(value: object) -> JsonObject:
-    """An object, which many formats store as JSON text. Anything else is empty."""
+    """Return an object, which many formats store as JSON text. Anything else is empty."""
     if isinstance(value, dict):
         return value
     if isinstance(value, str) and value.lstrip().startswith("{"):
@@ -69,12 +69,12 @@ def decoded(text: str) -> Any:
 
 
 def blocks_of(content: Any) -> list[JsonObject]:
-    """Message content as a list of blocks."""
+    """Return message content as a list of blocks."""
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or ())
 
 
 def texts_of(content: Any) -> list[str]:
-    """The text parts of message content, which is a string, a list of blocks or nothing."""
+    """Return the text parts of message content, which is a string, a list of blocks or nothing."""
     if isinstance(content, str):
         return [content]
     if isinstance(content, dict):
@@ -88,7 +88,7 @@ def text_of(content: Any) -> str:
 
 
 def between(text: str, tag: str) -> str | None:
-    """The content of the first `<tag>` element, to the end of the text if it is never closed."""
+    """Return the content of the first `<tag>` element, to the end of the text if it is never closed."""
     _, found, rest = text.partition(f"<{tag}>")
     return rest.partition(f"</{tag}>")[0] if found else None
 

@@ -50,7 +50,7 @@ def _new(item: RunItem) -> JsonObject:
 
 
 def _read(item: Any, returned: object = None) -> JsonObject:
-    """The SDK records what a tool returned as Python's repr, which hides an exit status, and flags no error."""
+    """Return the item with what its tool returned in place of that value's repr, and with an error flagged."""
     record: JsonObject = plain(item)
     if record.get("type") != "function_call_output" or not isinstance(text := record.get("output"), str):
         return record

@@ -13,7 +13,7 @@ from evidence_rules.secrets import mask
 from ...receipts import file_digest
 from ...receipts.log import append_line
 from ...transcripts import Recorder, load
-from ...transcripts.bounds import CUT_MARK, bounded
+from ...transcripts.bounds import CUT_MARK, bounded_output
 from ...transcripts.calls import State
 from ...transcripts.source import values
 from ...transcripts.tools.usual import kind_of
@@ -69,7 +69,7 @@ def _tool_use(payload: JsonObject, failed: bool) -> JsonObject:
     return {
         "tool": name,
         "input": _without_secrets(arguments),
-        "output": "" if kind_of(name, arguments) in ("read", "write", "edit") else mask(bounded(output)),
+        "output": "" if kind_of(name, arguments) in ("read", "write", "edit") else mask(bounded_output(output)[0]),
         "exit_status": integer(first(result, ("exitCode", "exit_code"))),
         "state": state,
     }

@@ -16,10 +16,10 @@ class TranscriptAdapter(Protocol):
     """A transcript format. A module with these two functions is one too."""
 
     def recognises(self, record: JsonObject) -> bool:
-        """Whether this record could only come from this format."""
+        """Return whether this record could only come from this format."""
 
     def reader(self, out: Recorder) -> Callable[[JsonObject], None]:
-        """A function that is given each record of one transcript in turn, and tells `out` what happened."""
+        """Return a function that is given each record of one transcript in turn, and tells `out` what happened."""
 
 
 class _BuiltIn:
@@ -46,7 +46,7 @@ def _kind(record: JsonObject) -> str:
 
 
 def _messages(r: JsonObject) -> list[JsonObject]:
-    """The chat messages in a record, which may be one itself."""
+    """Return the chat messages in a record, which may be one itself."""
     inside = r.get("messages") or r.get("input")
     found = (
         inside if isinstance(inside, list) else [r.get("message") if _kind(r) == "message" and "role" not in r else r]
@@ -149,7 +149,7 @@ BUILT_IN: dict[str, TranscriptAdapter] = {
 
 
 def detect(records: list[JsonObject], adapters: dict[str, TranscriptAdapter]) -> str | None:
-    """The first adapter that recognises any of the records."""
+    """Return the first adapter that recognises any of the records."""
     for name, adapter in adapters.items():
         for record in records:
             try:
@@ -167,7 +167,7 @@ def detect_built_in(records: list[JsonObject]) -> str | None:
 
 
 def installed() -> dict[str, TranscriptAdapter]:
-    """Other packages' adapters. Scanning for them is slow, so it is left until the built-in ones have failed."""
+    """Return other packages' adapters. Scanning for them is slow, so it is left until the built-in ones have failed."""
     from importlib.metadata import entry_points
 
     found = {}

@@ -166,7 +166,10 @@ class Terminal:
         return {typed: index for index, typed in enumerate(self.open)}
 
     def find(self, prompts: list[_Prompt]) -> dict[_Typed, int]:
-        """Each command's prompt. The screen may still show an earlier run of it, so the search goes from the bottom."""
+        """Return each command's prompt.
+
+        The screen may still show an earlier run of it, so the search goes from the bottom.
+        """
         places, end = {}, len(prompts)
         for typed in reversed(self.open):
             line = typed.text.partition("\n")[0].strip()
@@ -178,7 +181,7 @@ class Terminal:
         return dict(reversed(places.items()))
 
     def without_echo(self, output: str, typed_lines: set[str]) -> str:
-        """A terminal shows what was typed, and none of that is evidence."""
+        """Return the output without what was typed, which a terminal shows too and which is no evidence."""
         texts = [typed.text for typed in self.open]
         continued = any("\n" in text for text in texts)
         lines = output.split("\n")
@@ -205,7 +208,7 @@ def _owner_of_the_top(unseen: list[_Typed], has_prompts: bool) -> _Typed | None:
 
 
 def _last_prompt(typed: _Typed, prompts: list[_Prompt], places: dict[_Typed, int]) -> int:
-    """Several lines typed together each get a prompt of their own."""
+    """Return the index of a command's last prompt. Several lines typed together each get one of their own."""
     last, taken = places[typed], set(places.values())
     while last + 1 < len(prompts) and last + 1 not in taken:
         echo = prompts[last + 1].echo.strip()

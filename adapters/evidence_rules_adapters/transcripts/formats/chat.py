@@ -158,7 +158,7 @@ class Reader:
             self.out.user(text, human=not any(answered) and not message.get("injected"))
 
     def other_block(self, block: JsonObject) -> bool:
-        """Read a block that is neither text nor a call, and say whether it was a result."""
+        """Read a block that is neither text nor a call, and return True if it was a result."""
         kind = block["type"]
         if kind in ("tool_result", "mcp_tool_result"):
             call = block.get("tool_use_id") or None

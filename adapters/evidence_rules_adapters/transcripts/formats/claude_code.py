@@ -74,24 +74,28 @@ class Reader:
                 self.read_queue()
             self.conversation(record, self.inline_parent(record))
         elif kind == "progress":
-            nested = record["data"].get("message")
-            if record["data"].get("type") in ("agent_progress", "skill_progress") and isinstance(nested, dict):
-                self.out.cwd = record.get("cwd") or self.out.cwd
-                if nested.get("type") in ("assistant", "user"):
-                    self.conversation(nested, self.delegate_id(record["parentToolUseID"]))
+            self.progress(record)
         elif kind == "attachment":
-            attachment = record["attachment"]
-            if attachment.get("type") == "queued_command":
-                self.now = record.get("timestamp") or ""
-                self.prompt(
-                    text_of(attachment["prompt"]), attachment, attachment.get("commandMode") in ("prompt", None)
-                )
-            elif attachment.get("type") in ("edited_text_file", "edited_image_file"):
-                self.out.changed([attachment["filename"]])
+            self.attachment(record)
         elif kind == "queue-operation":
             self.queue_operation(record)
         elif kind not in _BOOKKEEPING:
             self.out.unknown(kind, record)
+
+    def progress(self, record: JsonObject) -> None:
+        nested = record["data"].get("message")
+        if record["data"].get("type") in ("agent_progress", "skill_progress") and isinstance(nested, dict):
+            self.out.cwd = record.get("cwd") or self.out.cwd
+            if nested.get("type") in ("assistant", "user"):
+                self.conversation(nested, self.delegate_id(record["parentToolUseID"]))
+
+    def attachment(self, record: JsonObject) -> None:
+        attachment = record["attachment"]
+        if attachment.get("type") == "queued_command":
+            self.now = record.get("timestamp") or ""
+            self.prompt(text_of(attachment["prompt"]), attachment, attachment.get("commandMode") in ("prompt", None))
+        elif attachment.get("type") in ("edited_text_file", "edited_image_file"):
+            self.out.changed([attachment["filename"]])
 
     def queue_operation(self, record: JsonObject) -> None:
         """Some versions keep no other record of a notification. It waits while the agent only speaks, unaware of it."""
@@ -108,7 +112,7 @@ class Reader:
             self.notified.add(_identity(notice))
 
     def adds_words(self, message: JsonObject) -> bool:
-        """Whether this is a further part of what the agent just said, which nothing may come between."""
+        """Return whether this is a further part of what the agent just said, which nothing may come between."""
         return self.out.is_saying(message.get("id")) and bool(text_of(message["content"]))
 
     def catch_up(self) -> None:
@@ -125,7 +129,7 @@ class Reader:
         return (pending.id if pending else None) or string(id)
 
     def inline_parent(self, record: JsonObject) -> str | None:
-        """Whose subagent wrote this record. A file with no main thread is a subagent's own, and is read as one."""
+        """Return the call whose subagent wrote this record. A file with no main thread is read as the agent's own."""
         if not record.get("isSidechain"):
             self.has_main_thread = True
             return None
@@ -259,17 +263,13 @@ class Reader:
         elif pending.name in out.tools or (isinstance(pending.action, Shell | Invoke) and pending.name not in _SHELLS):
             out.output(call, text, failed=bool(block.get("is_error")))  # its flag need not follow the exit status
         elif block.get("is_error"):
-            outcome = flagged_result(text, numbered=not self.version.startswith(_UNNUMBERED))
-            unstarted = isinstance(pending.action, Delegate) and not self.child_calls.get(pending.id or "")
-            if call in out.polls or pending.action is None or (unstarted and "not found" in text[:200]):
-                outcome["state"] = "refused"
-            out.result(call, **whole_output(out.path, outcome, {}))
+            self.failed(call, pending, text)
         elif out.polls.get(call) == "poll":
             self.polled(pending, text)
         elif isinstance(pending.action, Shell) and call not in out.polls:
-            outcome = whole_output(out.path, unflagged_result(text, details), details)
-            self.output_paths[pending.id] = outcome.get("output_path") or ""
-            out.result(call, **outcome)
+            fields = whole_output(out.path, unflagged_result(text, details), details)
+            self.output_paths[pending.id] = fields.get("output_path") or ""
+            out.result(call, **fields)
         elif isinstance(pending.action, Delegate) and call not in out.polls:
             self.delegated(call, pending, text, details)
         else:
@@ -278,6 +278,13 @@ class Reader:
             if pending.name in _MOVES:  # a stream's records do not give the directory
                 out.cwd = details.get(_MOVES[pending.name]) or out.cwd
             out.result(call, text)
+
+    def failed(self, call: object, pending: Pending, text: str) -> None:
+        fields = flagged_result(text, numbered=not self.version.startswith(_UNNUMBERED))
+        unstarted = isinstance(pending.action, Delegate) and not self.child_calls.get(pending.id or "")
+        if call in self.out.polls or pending.action is None or (unstarted and "not found" in text[:200]):
+            fields["state"] = "refused"
+        self.out.result(call, **whole_output(self.out.path, fields, {}))
 
     def polled(self, pending: Pending, text: str) -> None:
         head, _, body = text.partition("<output>")

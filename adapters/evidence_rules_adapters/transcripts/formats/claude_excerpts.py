@@ -37,7 +37,10 @@ class Excerpt(NamedTuple):
 
 
 def excerpts(path: str, size: int, tools: "Iterable[Tool]" = (), from_line: int = 0) -> Iterator[Excerpt]:
-    """Longer and longer excerpts from the end of the first `size` bytes. Each holds `from_line`, unless that is 0."""
+    """Yield longer and longer excerpts from the end of the first `size` bytes.
+
+    Each holds `from_line`, unless that is 0.
+    """
     with open(path, "rb") as file:
         newlines, anchor, wanted = 0, None, size
         for start, back, prompt in _prompts(file, size):
@@ -56,7 +59,7 @@ def excerpts(path: str, size: int, tools: "Iterable[Tool]" = (), from_line: int 
 
 
 def _prompts(file: io.BufferedReader, size: int) -> Iterator[tuple[int, int, JsonObject]]:
-    """Human messages from the last backward: where each starts, how many newlines follow that, and its record."""
+    """Yield human messages from the last backward: where each starts, how many newlines follow that, and its record."""
     floor, end, back, partial = size - int(size * _SHARE), size, 0, b""
     while end > floor:
         start = file.seek(max(floor, end - max(_BLOCK, len(partial))))
@@ -72,7 +75,7 @@ def _prompts(file: io.BufferedReader, size: int) -> Iterator[tuple[int, int, Jso
 
 
 def _is_prompt(record: JsonObject) -> bool:
-    """Whether it starts a turn, and says again all that a reader carries over from one record to the next."""
+    """Return whether it starts a turn, and says again all that a reader carries over from one record to the next."""
     carried = [record.get(key) for key in ("cwd", "version", "uuid", "timestamp")]
     if record.get("type") != "user" or record.get("isSidechain"):
         return False
@@ -83,7 +86,7 @@ def _is_prompt(record: JsonObject) -> bool:
 
 
 def _is_repeated(file: io.BufferedReader, start: int, uuid: bytes) -> bool:
-    """A resumed session repeats records, and a repeated prompt starts no turn."""
+    """Return True if the prompt came before. A resumed session repeats records, and those start no turn."""
     member = b'"uuid":"%b"' % uuid
     return any(uuid in block and member in block.replace(b" ", b"") for block in _blocks(file, start, len(member) + 1))
 
@@ -101,7 +104,7 @@ def _text(path: str, start: int = 0) -> io.TextIOWrapper:
 
 
 def _first_call(path: str, tools: "Iterable[Tool]") -> ToolCall | None:
-    """What is left of the session's first call, whose directory the gate takes for the project's."""
+    """Return what is left of the session's first call, whose directory the gate takes for the project's."""
     out = Recorder(tools)
     with _text(path) as text:
         start = takewhile(lambda _: not out.calls, islice(values(text, out.prefilter), _RECORDS_BEFORE_A_CALL))

@@ -27,7 +27,7 @@ _LAUNCHES = (
 
 
 def unflagged_result(text: str, details: JsonObject) -> ResultFields:
-    """Return the outcome of a command that Claude Code does not flag as an error. Not all such exited zero."""
+    """Return the result of a command that Claude Code does not flag as an error. Not all such exited zero."""
     task = details.get("backgroundTaskId") or details.get("taskId")
     if task or text.startswith((*_LAUNCHES, "Monitor started")):
         path = text.partition("written to: ")[2].partition(".output")[0]
@@ -47,7 +47,7 @@ def unflagged_result(text: str, details: JsonObject) -> ResultFields:
 
 
 def flagged_result(text: str, *, numbered: bool = False) -> ResultFields:
-    """A Claude Code result that is flagged as an error.
+    """Return the result of a call that Claude Code flags as an error.
 
     Hooks word their refusals freely. Where all real failures are `numbered`, a single line with no number is a refusal.
     """
@@ -92,19 +92,19 @@ def subagents_active_since(transcript: str, since: str) -> set[str]:
     }
 
 
-def whole_output(transcript: str | None, outcome: ResultFields, details: JsonObject) -> ResultFields:
-    """Replace the preview of a large output with as much of it as can be found."""
-    output = outcome.get("output", "")
+def whole_output(transcript: str | None, fields: ResultFields, details: JsonObject) -> ResultFields:
+    """Return the result with as much of a large output as can be found in place of its preview."""
+    output = fields.get("output", "")
     if not output.startswith("<persisted-output>"):
-        outcome["cut"] = " truncated] ..." in output
-        return outcome
-    path = outcome["output_path"] = output.partition("saved to: ")[2].partition("\n")[0].strip()
+        fields["cut"] = " truncated] ..." in output
+        return fields
+    path = fields["output_path"] = output.partition("saved to: ")[2].partition("\n")[0].strip()
     if saved := _beside(transcript, "tool-results", path.replace("\\", "/").rpartition("/")[2]):
-        outcome["output"], outcome["cut"] = _ends_of(saved)
+        fields["output"], fields["cut"] = _ends_of(saved)
     else:
         preview = output.partition("):\n")[2].removesuffix("</persisted-output>")
-        outcome["output"], outcome["cut"] = details.get("stdout") or preview, True
-    return outcome
+        fields["output"], fields["cut"] = details.get("stdout") or preview, True
+    return fields
 
 
 def _beside(transcript: str | None, *names: str) -> str | None:

@@ -92,21 +92,21 @@ class Reader(chat.Reader):
 
 
 def _ran(run: JsonObject) -> ResultFields:
-    """Return the outcome of one command of `run_commands`, which succeeds only on an exit status of zero."""
+    """Return the result of one command of `run_commands`, which succeeds only on an exit status of zero."""
     error = run.get("error") or ""
     output = run["result"].removeprefix(f"[{error}]\n").replace("\n[stderr]\n", "\n", 1)
-    outcome: ResultFields = {"output": output, "cut": is_cut(output)}
+    fields: ResultFields = {"output": output, "cut": is_cut(output)}
     if run["success"] is True:
-        outcome["exit_status"] = 0
+        fields["exit_status"] = 0
     elif (code := error.removeprefix("Command exited with code ")).isdecimal():
-        outcome["exit_status"] = int(code)
+        fields["exit_status"] = int(code)
     else:
-        outcome["state"] = "interrupted" if "timed out" in error or "abort" in error else "failed"
-    return outcome
+        fields["state"] = "interrupted" if "timed out" in error or "abort" in error else "failed"
+    return fields
 
 
 def _untagged(text: str) -> list[JsonObject]:
-    """Text with calls written as XML, as text and call blocks."""
+    """Return text with calls written as XML, as text and call blocks."""
     if (start := text.find("<thinking>")) >= 0 and (end := text.rfind("</thinking>")) > start:
         text = text[:start] + text[end + len("</thinking>") :]
     blocks: list[JsonObject] = []
@@ -121,6 +121,6 @@ def _untagged(text: str) -> list[JsonObject]:
 
 
 def _from_the_harness(blocks: list[JsonObject], texts: list[str]) -> bool:
-    """Whether a user message is in one of the harness's own forms. Current versions send a prompt as it is."""
+    """Return whether a user message is in one of the harness's own forms. Current versions send a prompt as it is."""
     tagged = any(text.lstrip().startswith(("<", "[", "Tool [")) for text in texts)
     return tagged or any(block["type"] == "tool_result" for block in blocks)

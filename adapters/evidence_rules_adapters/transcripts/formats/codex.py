@@ -151,15 +151,15 @@ class Reader:
         elif isinstance(out.action_of(call), Delegate) and call not in out.polls:
             self.subagents.spawned(call, text)
         else:
-            outcome = codex_result(text) or {"output": text}
+            fields = codex_result(text) or {"output": text}
             if (pending := out.calls.get(call)) and (
                 pending.name in out.tools or pending.name.startswith("mcp") or isinstance(pending.action, Invoke)
             ):
-                out.output(call, outcome.get("output", ""))
+                out.output(call, fields.get("output", ""))
                 return
-            if call in self.exits and outcome.get("exit_status") is None:
-                outcome["exit_status"], outcome["state"] = self.exits.pop(call), "finished"
-            out.result(call, **outcome)
+            if call in self.exits and fields.get("exit_status") is None:
+                fields["exit_status"], fields["state"] = self.exits.pop(call), "finished"
+            out.result(call, **fields)
 
     def event(self, event: JsonObject) -> None:
         kind = event["type"]
@@ -229,7 +229,7 @@ class Reader:
         return self.cells.claim(command) if self.cells else None
 
     def unannounced(self, action: Action, call: object, cwd: str | None = None) -> Pending:
-        """Work that only an event records."""
+        """Begin and return a call that only an event records."""
         return self.out.start([action], call or object(), cwd=cwd)
 
 

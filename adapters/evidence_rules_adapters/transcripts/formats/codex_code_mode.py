@@ -10,7 +10,7 @@ from attrs import Factory, define
 from evidence_rules.events import Omitted, Shell
 
 from ..bounds import is_cut
-from ..calls import Pending, ResultFields
+from ..calls import Pending, ResultFields, State
 from ..recorder import Recorder
 from ..tools.javascript import Script, read_script
 from ..tools.marks import codex_result
@@ -24,7 +24,7 @@ _EXIT, _SESSION = _PRINTED.format("exit(?:[ _]?(?:code|status))?"), _PRINTED.for
 _DEFAULT_YIELD_MS = 10_000
 
 # A call in a script: the key that it is recorded under, and its arguments.
-Step = tuple[object, JsonObject]
+_ScriptCall = tuple[object, JsonObject]
 
 
 @define
@@ -33,7 +33,7 @@ class _Cell:
 
     source: str
     script: Script
-    steps: dict[int, Step] = Factory(dict)
+    calls: dict[int, _ScriptCall] = Factory(dict)
     printed: list[str] = Factory(list)
     seconds: float = 0
 
@@ -56,13 +56,13 @@ class Cells:
         cell = self.by_call[call] = _Cell(source, read_script(source, self.stored))
         for index, (name, given) in enumerate(cell.script.calls):
             arguments = _known_arguments(given)
-            polls_own_command = name == "write_stdin" and "session_id" not in arguments and cell.steps
+            polls_own_command = name == "write_stdin" and "session_id" not in arguments and cell.calls
             if not name:
                 self.out.omit("a script calls tools in a way that cannot be read")
             elif not polls_own_command:
-                key = f"{call}.{len(cell.steps) + 1}"
+                key = f"{call}.{len(cell.calls) + 1}"
                 self.call(name, arguments, key)
-                cell.steps[index] = key, arguments
+                cell.calls[index] = key, arguments
 
     def call(self, name: str, arguments: JsonObject, key: object) -> None:
         out = self.out
@@ -91,7 +91,7 @@ class Cells:
             self.out.reopen(self.out.tasks[session])
 
     def claim(self, command: str | None) -> Pending | None:
-        """The script's call that an event reports on: the one with this command, or else a patch."""
+        """Return the script's call that an event reports on: the one with this command, or else a patch."""
         waiting = self.unclaimed.get(command) or []
         while waiting:
             pending = waiting.pop(0)
@@ -124,7 +124,7 @@ class Cells:
         opening, *pieces = texts_of(content) or [""]
         header = _HEADER.match(opening)
         if header is None:
-            for key, _ in cell.steps.values():
+            for key, _ in cell.calls.values():
                 self.out.result(key, state="interrupted")
             return
         cell.printed += [rest, *pieces] if (rest := opening[header.end() :]) else pieces
@@ -136,39 +136,23 @@ class Cells:
 
     def share_out(self, cell: _Cell, ending: str) -> None:
         """Give each call its own part of what was printed, or all of it and no status if the parts cannot be told."""
-        printed, error = [text for text in cell.printed if text not in cell.script.labels], None
-        if ending == "failed" and printed and "Script error:" in printed[-1]:
-            before, _, error = printed[-1].rpartition("Script error:")
-            printed, error = printed[:-1] + [before] * bool(before.strip()), error.strip()
-        steps = list(cell.steps.values())
-        commands = [step for step in steps if self.runs_a_command(step[0])]
-        parts = _parts(printed + ([] if error is None else [error]), len(steps), len(commands))
-        receivers = steps if len(parts) == len(steps) else commands if len(parts) == len(commands) else []
-        # A failure stops the script, so unless its calls ran at once, the error is that of the next call in order.
-        if error is not None and len(steps) > 1 and ("Promise." in cell.source or len(parts) != len(steps)):
-            receivers = []
-        receivers = _in_printed_order(receivers, cell) if len(receivers) > 1 else receivers
+        printed, error = _printed_and_error(cell, ending)
+        calls = list(cell.calls.values())
+        commands = [call for call in calls if self.runs_a_command(call[0])]
+        parts = _parts(printed + ([] if error is None else [error]), len(calls), len(commands))
+        receivers = _receivers(cell, commands, len(parts), has_failed=error is not None)
         own = {key: part for (key, _), part in zip(receivers, parts, strict=False)}
-        for key, arguments in steps:
-            outcome: ResultFields
-            if key in own:
-                outcome = _outcome(own[key], cell.source)
-            else:
-                joint = "\n".join(_outcome(part, cell.source).get("output", "") for part in parts)
-                outcome = {"output": joint, "cut": is_cut(joint)}
+        never_ran = error is not None and error.startswith(("SyntaxError", "apply_patch")) and not printed
+        for key, arguments in calls:
+            fields = _result(own[key], cell.source) if key in own else _joint_result(parts, cell.source)
             if not self.runs_a_command(key):
-                refused = error is not None and (len(steps) == 1 or error.startswith("apply_patch"))
-                outcome["state"] = "refused" if refused else "finished"
-            elif outcome.get("exit_status") is None and outcome.get("state", "finished") == "finished":
-                if error is not None and error.startswith(("SyntaxError", "apply_patch")) and not printed:
-                    outcome["state"] = "refused"
-                elif ending != "completed":
-                    outcome["state"] = "interrupted"
-                elif len(steps) == 1 and _outlasted(cell, arguments):
-                    outcome["state"] = "running"
+                refused = error is not None and (len(calls) == 1 or error.startswith("apply_patch"))
+                fields["state"] = "refused" if refused else "finished"
+            elif fields.get("exit_status") is None and fields.get("state", "finished") == "finished":
+                fields["state"] = "refused" if never_ran else _state_without_status(cell, arguments, ending)
                 if key not in self.out.polls:
                     self.without_status = self.out.calls[key]
-            self.out.result(key, **outcome)
+            self.out.result(key, **fields)
 
     def runs_a_command(self, key: object) -> bool:
         return key in self.out.polls or isinstance(self.out.action_of(key), Shell)
@@ -186,38 +170,68 @@ def _fits(template: str, command: str) -> bool:
     return fnmatchcase(command, "*".join(map(glob.escape, template.split(COMPUTED))))
 
 
-def _in_printed_order(steps: list[Step], cell: _Cell) -> list[Step]:
+def _printed_and_error(cell: _Cell, ending: str) -> tuple[list[str], str | None]:
+    """Return what the script printed of its results, and the error that stopped it."""
+    printed = [text for text in cell.printed if text not in cell.script.labels]
+    if ending != "failed" or not printed or "Script error:" not in printed[-1]:
+        return printed, None
+    before, _, error = printed.pop().rpartition("Script error:")
+    return [*printed, before] if before.strip() else printed, error.strip()
+
+
+def _receivers(cell: _Cell, commands: list[_ScriptCall], parts: int, *, has_failed: bool) -> list[_ScriptCall]:
+    """Return the call that each printed part belongs to, or none if that cannot be told."""
+    calls = list(cell.calls.values())
+    # A failure stops the script, so unless its calls ran at once, the error is that of the next call in order.
+    if has_failed and len(calls) > 1 and ("Promise." in cell.source or parts != len(calls)):
+        return []
+    receivers = calls if parts == len(calls) else commands if parts == len(commands) else []
+    return _in_printed_order(receivers, cell) if len(receivers) > 1 else receivers
+
+
+def _joint_result(parts: list[str], source: str) -> ResultFields:
+    joint = "\n".join(_result(part, source).get("output", "") for part in parts)
+    return {"output": joint, "cut": is_cut(joint)}
+
+
+def _state_without_status(cell: _Cell, arguments: JsonObject, ending: str) -> State:
+    if ending != "completed":
+        return "interrupted"
+    return "running" if len(cell.calls) == 1 and _outlasted(cell, arguments) else "finished"
+
+
+def _in_printed_order(calls: list[_ScriptCall], cell: _Cell) -> list[_ScriptCall]:
     """Return the calls in the order in which the script prints their results, or none if that is left to chance."""
     if cell.script.printed is None:
         return []
-    printed = [cell.steps[index] for index in cell.script.printed if cell.steps.get(index) in steps]
-    return printed if len(printed) == len(steps) else steps
+    printed = [cell.calls[index] for index in cell.script.printed if cell.calls.get(index) in calls]
+    return printed if len(printed) == len(calls) else calls
 
 
 def _outlasted(cell: _Cell, arguments: JsonObject) -> bool:
-    """Whether the call returned only because its time was up. A wait for approval also counts as time."""
+    """Return whether the call returned only because its time was up. A wait for approval also counts as time."""
     if "session_id" in cell.source.replace("session_id:", "") or "sandbox_permissions" in arguments:
         return False
     return cell.seconds * 1000 >= (integer(arguments.get("yield_time_ms")) or _DEFAULT_YIELD_MS)
 
 
-def _parts(printed: list[str], steps: int, commands: int) -> list[str]:
-    """What was printed, as one text a call if that can be done."""
+def _parts(printed: list[str], calls: int, commands: int) -> list[str]:
+    """Return what was printed, as one text a call if that can be done."""
     parts: list[str] = []
     for text in printed:
         if parts and len(text) < 40 and (re.fullmatch(_EXIT, text) or re.fullmatch(_SESSION, text)):
             parts[-1] += "\n" + text
-        elif text != "{}" or steps == len(printed):  # a patch prints `{}`
+        elif text != "{}" or calls == len(printed):  # a patch prints `{}`
             parts.append(text)
-    return ["\n".join(parts)] if commands == 1 and len(parts) != steps else parts
+    return ["\n".join(parts)] if commands == 1 and len(parts) != calls else parts
 
 
-def _outcome(text: str, source: str) -> ResultFields:
+def _result(text: str, source: str) -> ResultFields:
     body = as_object(text)
     if isinstance(body.get("output"), str) and ("wall_time_seconds" in body or "exit_code" in source):
         output, code, session = body["output"], integer(body.get("exit_code")), body.get("session_id")
-    elif text.startswith(("Exit code: ", "Chunk ID: ")) and (outcome := codex_result(text)):
-        return outcome
+    elif text.startswith(("Exit code: ", "Chunk ID: ")) and (fields := codex_result(text)):
+        return fields
     else:
         output, code = _take_printed(_EXIT, text) if ".exit_code" in source else (text, None)
         output, session = _take_printed(_SESSION, output) if ".session_id" in source else (output, None)

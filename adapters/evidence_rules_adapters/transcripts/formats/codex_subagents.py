@@ -132,7 +132,7 @@ def parent_rollout(path: str) -> str | None:
 
 
 def _rollout_of(agent: str, parent: str) -> str | None:
-    """The id comes from the transcript, so it is only ever the end of a name among the parent's neighbours."""
+    """Return the path of an agent's rollout. The id is from a transcript, so it only ever ends a nearby name."""
     if not re.fullmatch(_THREAD_ID, agent):
         return None
     here, name = os.path.dirname(os.path.abspath(parent)), f"rollout-*-{agent}.jsonl*"
@@ -144,7 +144,7 @@ def _rollout_of(agent: str, parent: str) -> str | None:
 
 
 def _own_records(path: str, agent: str) -> Iterator[object]:
-    """A fork opens with a copy of its parent's history, which lasts until the first turn that is newer than itself."""
+    """Yield a rollout's records, less a fork's copy of its parent's history: all before its first newer turn."""
     copied = False
     for record in values_in(path):
         payload = as_object(record.get("payload")) if isinstance(record, dict) else {}

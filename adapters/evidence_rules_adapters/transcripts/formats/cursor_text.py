@@ -13,7 +13,7 @@ _ARGUMENT = re.compile(
 
 
 def records(lines: Iterable[str], number: int) -> Iterator[tuple[int, JsonObject]]:
-    """`lines` start with `user:`, at the line `number`."""
+    """Yield each record with its line. `lines` start with `user:`, at the line `number`."""
     role = "user"
     for start, (opening, *body) in _sections(lines, number):
         if opening in ("user:", "assistant:"):

@@ -48,7 +48,7 @@ def _action(record: JsonObject, _: object) -> Any:
 
 
 def _exactly(value: object, kind: type) -> object:
-    """cattrs would turn `"false"` into True, and `false` into the exit status 0."""
+    """Return the value if it has that type. cattrs would turn `"false"` into True, and `false` into the status 0."""
     if kind is float and isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value):
         return float(value)
     if type(value) is not kind or kind is float:
@@ -57,7 +57,7 @@ def _exactly(value: object, kind: type) -> object:
 
 
 def _strings(value: object, _: object) -> tuple[str, ...]:
-    """cattrs would take one string for a list of its letters."""
+    """Return a list's strings. cattrs would take one string for a list of its letters."""
     if not isinstance(value, list | tuple):
         raise TypeError("expected a list")
     return tuple(map(string, value))

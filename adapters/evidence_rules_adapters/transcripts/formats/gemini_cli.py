@@ -99,13 +99,13 @@ class Reader:
         if call["status"] == "cancelled":
             out.result(key, text, state="refused" if "did not allow" in text or "denied" in text else "interrupted")
         elif call["name"] == "run_shell_command" and "output" in response:
-            out.result(key, **_shell_outcome(text))
+            out.result(key, **_shell_result(text))
         else:
             out.output(key, text, failed=call["status"] == "error" or "error" in response)
 
 
-def _shell_outcome(text: str) -> ResultFields:
-    """The tool's status is `success` whatever the exit status, which only the lines after the output give."""
+def _shell_result(text: str) -> ResultFields:
+    """Return the result, whose exit status only the lines after the output give: the tool always says `success`."""
     if text.startswith("<untrusted_context>"):
         text = text.removeprefix("<untrusted_context>").strip().removesuffix("</untrusted_context>").strip()
     if text.startswith(("Command moved to background", "Command is running in background")):
@@ -120,11 +120,11 @@ def _shell_outcome(text: str) -> ResultFields:
         lines.pop()
     body = "\n".join(lines)
     output = body.partition("\nOutput: ")[2] if body.startswith("Command: ") else body.removeprefix("Output: ")
-    outcome: ResultFields = {"output": "" if output == "(empty)" else output, "cut": is_cut(output)}
+    fields: ResultFields = {"output": "" if output == "(empty)" else output, "cut": is_cut(output)}
     if footer.get("Signal", "0") not in ("0", "(none)"):
-        outcome["state"] = "interrupted"
+        fields["state"] = "interrupted"
     elif footer.get("Exit Code", "").isdecimal():
-        outcome["exit_status"] = int(footer["Exit Code"])
+        fields["exit_status"] = int(footer["Exit Code"])
     elif "Exit Code" not in footer and "Process Group PGID" in footer:  # later versions leave out a zero
-        outcome["exit_status"] = 0
-    return outcome
+        fields["exit_status"] = 0
+    return fields

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..calls import ResultFields
 from ..recorder import Recorder
-from ..values import JsonObject, text_of
+from ..values import JsonObject, string, text_of
 
 _QUIET = frozenset(
     """reasoning web_search_call file_search_call tool_search_call tool_search_output image_generation_call
@@ -25,19 +25,14 @@ def read_item(item: JsonObject, out: Recorder, answer: Callable[[object, str], N
     """Report one item. `answer` is given a call's id and the text of its output."""
     kind, call = item.get("type") or "message", item.get("call_id") or item.get("id")
     if kind == "message":
-        if item["role"] == "assistant":
-            out.say(text_of(item["content"]), final=item.get("phase") != "commentary")
-        elif item["role"] == "user":
-            out.user(text_of(item["content"]))
+        _read_message(item, out)
     elif kind in ("function_call", "custom_tool_call"):
-        namespace = item.get("namespace") or ""
-        name = f"{namespace.rstrip('_')}__{item['name']}" if namespace.startswith("mcp") else item["name"]
-        out.call(name, item.get("arguments") or item.get("input"), call)
+        out.call(_tool_name(item), item.get("arguments") or item.get("input"), call)
     elif kind in _BUILT_IN_CALLS:
         name, key = _BUILT_IN_CALLS[kind]
         out.call(name, item[key] if key else item, call)
     elif kind == "shell_call_output":
-        out.results(call, [_shell_outcome(run) for run in item["output"]])
+        out.results(call, [_shell_result(run) for run in item["output"]])
     elif kind in _OUTPUTS and item.get("status") == "failed":
         out.result(call, text_of(item.get("output")), state="failed")
     elif kind in _OUTPUTS:
@@ -49,7 +44,19 @@ def read_item(item: JsonObject, out: Recorder, answer: Callable[[object, str], N
         out.unknown(f"item/{kind}", item)
 
 
-def _shell_outcome(run: JsonObject) -> ResultFields:
+def _read_message(item: JsonObject, out: Recorder) -> None:
+    if item["role"] == "assistant":
+        out.say(text_of(item["content"]), final=item.get("phase") != "commentary")
+    elif item["role"] == "user":
+        out.user(text_of(item["content"]))
+
+
+def _tool_name(item: JsonObject) -> str:
+    namespace = item.get("namespace") or ""
+    return f"{namespace.rstrip('_')}__{item['name']}" if namespace.startswith("mcp") else string(item["name"])
+
+
+def _shell_result(run: JsonObject) -> ResultFields:
     output = "\n".join(filter(None, (run.get("stdout"), run.get("stderr"))))
     if run["outcome"]["type"] == "timeout":
         return {"output": output, "state": "interrupted"}

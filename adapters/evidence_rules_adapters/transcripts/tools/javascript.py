@@ -292,7 +292,7 @@ class _Walk:
         return self.foreign(arguments, owner) if known is _UNKNOWN else known
 
     def foreign(self, arguments: list[Any], owner: Any) -> Any:
-        """Follow a call of code that is not in the script, which may call whatever it is handed."""
+        """Return the value of a call of code that is not in the script, and may call whatever it is handed."""
         before, self.in_doubt = self.in_doubt, True
         for argument in (*arguments, owner):
             if isinstance(argument, _Function):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 _TOKEN = re.compile(
-    r"""\s++|//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"""
+    r"""\s*+(?://[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"""
     r"""|("(?:[^"\\\n]++|\\(?s:.))*+"?|'(?:[^'\\\n]++|\\(?s:.))*+'?|[\w$]++"""
-    r"""|=>|\.\.\.|\?\.|\+\+|--|[=!]==?|(?:&&|\|\||\?\?|[-+*%<>&|^])=?|\S)"""
+    r"""|=>|\.\.\.|\?\.|\+\+|--|[=!]==?|(?:&&|\|\||\?\?|[-+*%<>&|^])=?|\S))"""
 )
 _TEMPLATE_TEXT = re.compile(r"((?:[^`\\$]++|\\(?s:.)|\$(?!\{))*+)(`|\$\{|)")
 _REGULAR_EXPRESSION = re.compile(r"/(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.){0,100}+\]){1,300}+/\w*+")
@@ -61,11 +61,11 @@ def parse(source: str) -> tuple[list[Node], list[ToolsWord]]:
 
 
 def _next_token(source: str, at: int, before: list[Node]) -> tuple[str, int]:
-    """Return the token, which is empty for a space or a comment, and where it ends."""
+    """Return the token, which is empty for a comment, and where it ends."""
     found = _TOKEN.match(source, at)
     token, end = (found[1] or "", found.end()) if found else ("", len(source))
-    divides = bool(before) and ends_value(before[-1])
-    if token == "/" and not divides and (pattern := _REGULAR_EXPRESSION.match(source, at)):
+    is_operand = token == "/" and not (before and ends_value(before[-1]))
+    if is_operand and (pattern := _REGULAR_EXPRESSION.match(source, end - 1)):
         return "RegExp", pattern.end()
     return token, end
 

@@ -68,7 +68,7 @@ _CODEX_REFUSALS = (
 
 
 def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[ResultFields, str | None]:
-    """What a result's text says of this action, and the shell's directory afterwards if it gives that."""
+    """Return what a result's text says of this action, and the shell's directory afterwards if it gives that."""
     text = text.removeprefix("OBSERVATION:\n")
     if text.startswith(_REFUSED):
         return {"output": text, "state": "refused"}, None
@@ -82,17 +82,17 @@ def read(action: Action | None, text: str, *, failed: bool = False) -> tuple[Res
         return {"output": text, "state": "refused" if failed or body.get("success") is False else "finished"}, None
     if (code := integer(first(body, _STATUS_KEYS))) is not None:
         output = "\n".join(filter(None, (text_of(body.get(key)) for key in ("output", "stdout", "stderr"))))
-        outcome: ResultFields | None = {"output": output, "exit_status": code, "cut": is_cut(output)}
+        fields: ResultFields | None = {"output": output, "exit_status": code, "cut": is_cut(output)}
     elif body.get("status") == "error" and "tool" in body:
-        outcome = {"output": text, "state": "refused"}
+        fields = {"output": text, "state": "refused"}
     else:
-        outcome = codex_result(text) if text.startswith(('{"output"', "Chunk ID", "Exit code: ", "Wall")) else None
+        fields = codex_result(text) if text.startswith(('{"output"', "Chunk ID", "Exit code: ", "Wall")) else None
     directory = None
-    if outcome is None:
-        outcome, directory = _unmarked(text, action.command)
-    if failed and outcome.get("state", "finished") == "finished":
-        outcome["state"] = "failed"
-    return outcome, directory
+    if fields is None:
+        fields, directory = _unmarked(text, action.command)
+    if failed and fields.get("state", "finished") == "finished":
+        fields["state"] = "failed"
+    return fields, directory
 
 
 def _object_in(text: str) -> JsonObject:
@@ -100,7 +100,7 @@ def _object_in(text: str) -> JsonObject:
 
 
 def _invoked(text: str, failed: bool) -> ResultFields:
-    """Return the outcome of an undescribed tool. Some harnesses store an MCP server's whole reply, as JSON."""
+    """Return the result of an undescribed tool. Some harnesses store an MCP server's whole reply, as JSON."""
     body = _object_in(text) or (
         {"content": as_object(f'{{"list": {text}}}').get("list")} if text.startswith('[{"type"') else {}
     )
@@ -130,14 +130,14 @@ def _unmarked(text: str, command: str) -> tuple[ResultFields, str | None]:
     echo = command.strip()
     if text.startswith(echo) and text[len(echo) : len(echo) + 1] in ("\r", "\n", "[") and " " in echo:
         text = text[len(echo) :].lstrip("\r\n")
-    outcome: ResultFields = {"output": "" if text.strip() in _SILENCE else text, "cut": is_cut(text)}
+    fields: ResultFields = {"output": "" if text.strip() in _SILENCE else text, "cut": is_cut(text)}
     if "task" in found or found.get("code") == "-1":
-        outcome["state"], outcome["task"] = "running", found.get("task") or TERMINAL
+        fields["state"], fields["task"] = "running", found.get("task") or TERMINAL
     elif "code" in found:
-        outcome["exit_status"] = int(found["code"])
+        fields["exit_status"] = int(found["code"])
     elif text.rstrip().rpartition("\n")[2].startswith(_STOPPED) or text.startswith(_KILLED):
-        outcome["state"] = "interrupted"
-    return outcome, found.get("cwd")
+        fields["state"] = "interrupted"
+    return fields, found.get("cwd")
 
 
 @cache
@@ -151,7 +151,7 @@ def _trailing(loose: bool) -> list[re.Pattern[str]]:
 
 
 def _strip_trailing(text: str, patterns: list[re.Pattern[str]]) -> tuple[str, dict[str, str]]:
-    """The text without the harness's last lines, and what they say. The outermost line has the last word."""
+    """Return the text without the harness's last lines, and what they say. The outermost line has the last word."""
     found: dict[str, str] = {}
     for _ in range(6):
         rest, _, line = text.rstrip().rpartition("\n")
@@ -165,16 +165,16 @@ def _strip_trailing(text: str, patterns: list[re.Pattern[str]]) -> tuple[str, di
 
 
 def codex_result(text: str) -> ResultFields | None:
-    """A Codex tool output of any generation, or None if it has none of Codex's marks."""
+    """Return a Codex tool output of any generation, or None if it has none of Codex's marks."""
     if text.startswith('{"output"') and isinstance(metadata := (body := as_object(text)).get("metadata"), dict):
         return _exited(str(body["output"]), integer(metadata.get("exit_code")))
     if header := compiled(_CODEX_HEADER).match(text):
         output, code = text[header.end() :], header["code"] or header["exit"]
         if header["session"]:
             return {"output": output, "state": "running", "task": header["session"], "cut": is_cut(output)}
-        outcome = _exited(output, int(code) if code else None)
-        outcome["cut"] |= bool(header["cut"])
-        return outcome
+        fields = _exited(output, int(code) if code else None)
+        fields["cut"] |= bool(header["cut"])
+        return fields
     if text.startswith("failed in sandbox"):
         if denied := re.search(r"exit code: (-?\d{1,10}), stdout: ", text[:2_000]):
             return _exited(text[denied.end() :], int(denied[1]))

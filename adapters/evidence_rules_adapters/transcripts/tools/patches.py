@@ -1,6 +1,7 @@
 """The edits in a patch: the `*** Begin Patch` form, or a unified diff."""
 
 import re
+import shlex
 
 from evidence_rules.events import Action, Edit, Shell
 from evidence_rules.patterns import compiled
@@ -12,7 +13,7 @@ _TEXT_LIMIT = 100_000
 
 
 def kept(text: object) -> str | None:
-    """An edit's text, unless it is absent or too large to hold."""
+    """Return an edit's text, unless it is absent or too large to hold."""
     return string(text) if isinstance(text, str) and len(text) <= _TEXT_LIMIT else None
 
 
@@ -29,7 +30,7 @@ def edits_of(patch: str) -> tuple[Edit, ...]:
 
 
 def hunk_edit(kind: str, path: str, lines: list[str], moved_to: str | None = None) -> Edit:
-    """One file's change, from the lines of its hunks. Context lines are in both the old and the new text."""
+    """Return one file's change, from the lines of its hunks. Context lines are in both the old and the new text."""
     if kind == "delete":
         return Edit(path, "delete")
     if lines and lines[0].startswith("*** Move to:"):
@@ -56,7 +57,7 @@ def _unified(patch: str) -> tuple[Edit, ...]:
 
 
 def split_command(shell: Shell) -> list[Action]:
-    """A command line as its parts: what comes before a patch given to `apply_patch`, its edits, and what follows."""
+    """Return a command line as its parts: what comes before a patch given to `apply_patch`, its edits, and what follows."""
     actions: list[Action] = []
     command, start, directory = shell.command, 0, ""
     opener = r"""(?<![\w/-])apply_?patch[ \t]++(?:<<-?[ \t]*+(['"]?)(\w++)\1[ \t]*+\r?\n|['"])(?=\*\*\* Begin Patch)"""
@@ -74,7 +75,7 @@ def split_command(shell: Shell) -> list[Action]:
     if not actions:
         return [shell]
     if rest := command[start:].strip():
-        actions.append(Shell(f"cd '{directory}' && {rest}" if directory else rest, shell.dialect))
+        actions.append(Shell(f"cd {shlex.quote(directory)} && {rest}" if directory else rest, shell.dialect))
     return actions
 
 

@@ -143,7 +143,7 @@ def _words_in(name: str) -> frozenset[str]:
 
 
 def actions_of(kind: str, name: str, arguments: JsonObject, dialect: Dialect = "posix") -> list[Action]:
-    """What the call does, in order. Raises if a tool that runs or changes something does not say what."""
+    """Return what the call does, in order. Raises if a tool that runs or changes something does not say what."""
     if kind in ("shell", "powershell"):
         return _commands(arguments, "powershell" if kind == "powershell" else dialect)
     if kind == "unknown":
@@ -153,7 +153,7 @@ def actions_of(kind: str, name: str, arguments: JsonObject, dialect: Dialect = "
 
 
 def command_line(command: Any) -> str:
-    """A command as one line. An argument vector is quoted as a shell would need it."""
+    """Return a command as one line. An argument vector is quoted as a shell would need it."""
     if not isinstance(command, list):
         return string(command)
     return shlex.join(map(string, command))
