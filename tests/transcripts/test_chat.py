@@ -7,6 +7,7 @@ import pytest
 from evidence_rules import Gate
 from evidence_rules.events import Edit, Shell
 from evidence_rules_adapters import Guard, load
+from tests.transcripts.formats import function_call
 from tests.transcripts.reading import actions, gaps, human, results, said
 
 
@@ -105,3 +106,8 @@ def test_streamed_chunks_are_joined(name):
     for piece in talk() + STREAMS[name]:
         guard.feed(piece)
     assert (guard.review().action, guard.decision.verdict) == ("pass", "backed")
+
+
+def test_a_prompt_in_task_tags_hides_no_native_call():
+    prompt = {"role": "user", "content": [{"type": "text", "text": "<task>Fix it.</task>"}]}
+    assert actions(load([prompt, function_call("c", "bash", {"command": "pytest"})])) == [Shell("pytest")]

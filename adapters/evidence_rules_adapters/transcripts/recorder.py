@@ -285,7 +285,7 @@ def _named_arguments(arguments: object) -> JsonObject:
 
 
 def _could_hide_work(kind: str, record: object) -> bool:
-    """Return True if the record is a message, its type is named like a call, or anything inside it is shaped like one."""
+    """Return True for a message, a type that is named like a call, or a record with anything shaped like one."""
     for message in (record, record.get("message")) if isinstance(record, dict) else ():
         if isinstance(message, dict) and message.get("role") not in (None, "system") and message.get("content"):
             return True

@@ -42,9 +42,9 @@ class Reader(chat.Reader):
     def assistant(self, message: JsonObject) -> None:
         self.waiting.clear()
         blocks = []
-        for block in blocks_of(message["content"]):
+        for block in blocks_of(message.get("content")):
             blocks += _untagged(block["text"]) if block["type"] == "text" else [block]
-        super().assistant({"content": blocks})
+        super().assistant(message | {"content": blocks})
 
     def user(self, message: JsonObject) -> None:
         blocks = blocks_of(message["content"])

@@ -57,7 +57,7 @@ def _unified(patch: str) -> tuple[Edit, ...]:
 
 
 def split_command(shell: Shell) -> list[Action]:
-    """Return a command line as its parts: what comes before a patch given to `apply_patch`, its edits, and what follows."""
+    """Return the parts of a line: what comes before a patch given to `apply_patch`, its edits, and what follows."""
     actions: list[Action] = []
     command, start, directory = shell.command, 0, ""
     opener = r"""(?<![\w/-])apply_?patch[ \t]++(?:<<-?[ \t]*+(['"]?)(\w++)\1[ \t]*+\r?\n|['"])(?=\*\*\* Begin Patch)"""
