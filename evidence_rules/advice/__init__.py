@@ -1,23 +1,30 @@
 """Typed model judgments, kept beside the deterministic gate. A model never counts checks or computes a verdict."""
 
-from evidence_rules.advice.advisor import Advisor, Reply, State, ask_async
-from evidence_rules.advice.assisted import AssistedDetector, assist
-from evidence_rules.advice.cascade import Cascade
-from evidence_rules.advice.classification import Advice, Classification, classify
-from evidence_rules.advice.errors import (
+from evidence_rules.advice.advisor import (
+    Advisor,
     AdvisorConfigError,
     AdvisorError,
     AdvisorTransportError,
+    Answer,
+    Cascade,
+    Choice,
     MalformedReplyError,
     MissingAnswerError,
+    Question,
     RefusalError,
+    Reply,
+    Score,
+    Source,
     SpendingCapError,
+    State,
     TooLargeError,
+    Totals,
+    Usage,
+    YesNo,
+    ask_async,
 )
-from evidence_rules.advice.gates import GateQuestion, GateResult, QuestionGate, Ruling
-from evidence_rules.advice.questions import Answer, Choice, Question, Score, YesNo
-from evidence_rules.advice.thresholds import Outcome, Threshold
-from evidence_rules.advice.usage import Source, Totals, Usage
+from evidence_rules.advice.classification import Advice, AssistedDetector, Classification, assist, classify
+from evidence_rules.advice.gates import GateOutcome, GateQuestion, GateResult, QuestionGate, Ruling, Threshold
 
 __all__ = [
     "Advice",
@@ -30,11 +37,11 @@ __all__ = [
     "Cascade",
     "Choice",
     "Classification",
+    "GateOutcome",
     "GateQuestion",
     "GateResult",
     "MalformedReplyError",
     "MissingAnswerError",
-    "Outcome",
     "Question",
     "QuestionGate",
     "RefusalError",

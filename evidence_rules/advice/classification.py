@@ -1,20 +1,29 @@
-"""Asks a model what each assistant message asserts. It sees the messages alone, with secrets masked."""
+"""Asks a model what each assistant message asserts, and runs the rules on its answers.
+
+The model sees the messages alone, with secrets masked.
+"""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
+from itertools import chain
 
 from attrs import define, field, frozen
 
-from evidence_rules.advice.advisor import Advisor
-from evidence_rules.advice.errors import (
+from evidence_rules.advice.advisor import (
+    Advisor,
     AdvisorConfigError,
     AdvisorError,
     AdvisorTransportError,
+    Choice,
+    Question,
+    Source,
     SpendingCapError,
     TooLargeError,
+    Usage,
 )
-from evidence_rules.advice.questions import Choice, Question
-from evidence_rules.advice.usage import Source, Usage
+from evidence_rules.claims.model import Claim, ClaimDetector, Reading
 from evidence_rules.events import AssistantMessage, Event
+from evidence_rules.gate import Gate
 from evidence_rules.secrets import mask
 
 KINDS = {
@@ -35,7 +44,7 @@ TARGETS = {
 }
 
 # After one of these, the next request would fare no better.
-_LASTING = (AdvisorConfigError, AdvisorTransportError, SpendingCapError)
+_FATAL = (AdvisorConfigError, AdvisorTransportError, SpendingCapError)
 
 
 @frozen
@@ -63,7 +72,7 @@ class Classification:
 
 
 def classify(advisor: Advisor, events: Iterable[Event], *, only_last: bool = False) -> Classification:
-    """Classify the assistant messages among `events` in one request, halved for as long as it is too large.
+    """Return advice on the assistant messages among `events`. They go in one request, halved while it is too large.
 
     With `only_last`, earlier messages are dropped rather than given requests of their own. An advisor's failure is
     never raised: it is recorded against the messages that it left without advice.
@@ -81,11 +90,16 @@ def classify(advisor: Advisor, events: Iterable[Event], *, only_last: bool = Fal
             if isinstance(error, TooLargeError) and len(batch) > 1:
                 earlier, later = batch[: len(batch) // 2], batch[len(batch) // 2 :]
                 batches += [later] if only_last else [later, earlier]
-                continue
-            while isinstance(error, _LASTING) and batches:
-                batch = batch + batches.pop()
-            result.errors.update({text: error.summary for text in batch if text not in result.advice})
+            elif isinstance(error, _FATAL):
+                _record_error(error, chain(batch, *batches), result)
+                break
+            else:
+                _record_error(error, batch, result)
     return result
+
+
+def _record_error(error: AdvisorError, texts: Iterable[str], result: Classification) -> None:
+    result.errors.update({text: error.summary for text in texts if text not in result.advice})
 
 
 def _classify_batch(advisor: Advisor, masked: dict[str, str], result: Classification) -> None:
@@ -108,3 +122,39 @@ def _questions(ids: Sequence[str]) -> dict[str, Question]:
         questions[f"{id}_kind"] = Choice(f"What does the coding agent's message `messages.{id}` assert?", KINDS)
         questions[f"{id}_target"] = Choice(f"What is `messages.{id}` about?", TARGETS)
     return questions
+
+
+@frozen
+class AssistedDetector:
+    """The model decides whether a message makes a claim, and of which kind.
+
+    `fallback` supplies what a label cannot: disclosures, and a claim's words, counts and files. It also reads every
+    message that the model did not classify, so a failed advisor lets nothing through.
+    """
+
+    classification: Classification
+    fallback: ClaimDetector
+
+    def read(self, message: AssistantMessage) -> Reading:
+        reading = self.fallback.read(message)
+        advice = self.classification.advice.get(message.text)
+        if advice is None:
+            return reading
+        if not advice.is_claim:
+            return Reading((), reading.disclosures)
+        claims = tuple(claim for claim in reading.claims if claim.kind == advice.kind)
+        return Reading(claims or (_opening_claim(advice.kind, message.text),), reading.disclosures)
+
+
+def assist(gate: Gate, classification: Classification) -> Gate:
+    """Return a gate with the same rules that takes its claims from `classification`."""
+    assisted = copy(gate)
+    assisted.detector = AssistedDetector(classification, gate.detector)
+    return assisted
+
+
+def _opening_claim(kind: str, text: str) -> Claim:
+    """Return a claim on the message's first line, since a model's label points at no words."""
+    opening = text.lstrip().partition("\n")[0].rstrip()
+    start = text.index(opening)
+    return Claim(kind, opening, (start, start + len(opening)))

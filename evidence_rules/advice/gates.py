@@ -2,22 +2,55 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from attrs import asdict, evolve, frozen
 
-from evidence_rules.advice.advisor import Advisor, Reply
-from evidence_rules.advice.errors import AdvisorError
-from evidence_rules.advice.questions import Answer, Question
-from evidence_rules.advice.thresholds import Outcome, Threshold
-from evidence_rules.advice.usage import Usage
+from evidence_rules.advice.advisor import Advisor, AdvisorError, Answer, Question, Reply, Usage
 from evidence_rules.decision import Decision
 from evidence_rules.errors import ConfigError
 from evidence_rules.secrets import mask
 
+GateOutcome: TypeAlias = Literal["pass", "loop", "human"]
+
 Inputs: TypeAlias = Mapping[str, str | Sequence[str]]
 
-_BEST_FIRST: tuple[Outcome, ...] = ("pass", "loop", "human")
+_BEST_FIRST: tuple[GateOutcome, ...] = ("pass", "loop", "human")
+
+
+@frozen
+class Threshold:
+    """Labels in `passing` pass, those in `looping` go back to the agent, and the rest go to a human.
+
+    With `min_probability`, the labels of an outcome must together be at least that probable, or a human decides.
+    """
+
+    passing: tuple[str, ...] = ()
+    looping: tuple[str, ...] = ()
+    min_probability: float | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if both := set(self.passing) & set(self.looping):
+            raise ConfigError(f"{min(both)!r} cannot both pass and loop")
+        if self.min_probability is not None and not 0.5 < self.min_probability <= 1:
+            raise ConfigError(f"min-probability must be above 0.5 and at most 1, not {self.min_probability}")
+
+    def judge(self, answer: Answer, *, trust_labels: bool = False) -> tuple[GateOutcome, str]:
+        """Return the outcome and its reason. A label with no probability meets no minimum, unless `trust_labels`."""
+        labels = self.passing if answer.label in self.passing else self.looping
+        if answer.label not in labels:
+            return "human", f"answered {answer.label}"
+        outcome: GateOutcome = "pass" if answer.label in self.passing else "loop"
+        probability = answer.probability_of(labels)
+        if self.min_probability is None:
+            return outcome, f"answered {answer.label}"
+        if probability is None:
+            if outcome == "pass" and not trust_labels:
+                return "human", f"answered {answer.label}, with no probability to hold against {self.min_probability}"
+            return outcome, f"answered {answer.label}"
+        if probability < self.min_probability:
+            return "human", f"answered {answer.label}, but probability {probability:g} is below {self.min_probability}"
+        return outcome, f"answered {answer.label} with probability {probability:g}"
 
 
 @frozen
@@ -47,13 +80,13 @@ class Ruling:
     """What came of one question, or of a condition met before asking. `feedback` is for whoever acts next."""
 
     id: str
-    outcome: Outcome
+    outcome: GateOutcome
     reason: str
     answer: Answer | None = None
     feedback: str = ""
 
     def summary(self) -> dict[str, Any]:
-        """As JSON values, without `reason` and `feedback`, which can quote the text that was judged."""
+        """Return JSON values, without `reason` and `feedback`, which can quote the text that was judged."""
         record: dict[str, Any] = {"id": self.id, "outcome": self.outcome}
         if answer := self.answer:
             record |= {"answer": answer.label, "probabilities": answer.probabilities, **asdict(answer.source)}
@@ -65,7 +98,7 @@ class GateResult:
     """The worst outcome among `rulings`. Unless that is a pass, the gate abstains from a `conclusion`."""
 
     gate: str
-    outcome: Outcome
+    outcome: GateOutcome
     rulings: tuple[Ruling, ...]
     conclusion: str | None = None
     usage: tuple[Usage, ...] = ()
@@ -111,20 +144,16 @@ class QuestionGate:
     def run(
         self, advisor: Advisor, inputs: Inputs, *, evidence: Decision | None = None, trust_labels: bool = False
     ) -> GateResult:
-        """Judge `inputs`. Whatever is missing, be it an input or an answer, sends the matter to a human."""
-        given = self._given(inputs)
+        """Return the outcome for `inputs`. A missing input or answer sends the matter to a human."""
+        given = self._cleaned(inputs)
         state = {name: _masked(value) for name, value in given.items()}
-        rulings = list(self._obstacles(given, state, evidence))
+        rulings = list(self._preconditions(given, state, evidence))
         replies: list[Reply] = []
         for _, stage in groupby(self.questions, key=lambda each: each.stage):
             if _worst(rulings) != "pass":
                 break
             asked = {id: each for question in stage for id, each in _expanded(question, state)}
-            earlier = {"answers": _labels(rulings)} if rulings else {}
-            try:
-                reply = advisor.ask({**state, **earlier}, {id: each.question for id, each in asked.items()})
-            except AdvisorError as error:
-                reply = Reply({}, error.usage, dict.fromkeys(asked, error.summary))
+            reply = _ask(advisor, state, asked, rulings)
             replies.append(reply)
             rulings += [_ruling(id, each, reply, id == self.conclusion, trust_labels) for id, each in asked.items()]
         outcome = _worst(rulings)
@@ -137,7 +166,8 @@ class QuestionGate:
             failures=tuple(each for reply in replies for each in reply.failures),
         )
 
-    def _given(self, inputs: Inputs) -> Inputs:
+    def _cleaned(self, inputs: Inputs) -> Inputs:
+        """Return every input without its outer spaces, and as a list where a question is asked of each item."""
         if unknown := inputs.keys() - self.inputs:
             raise ConfigError(f"gate {self.name} has no input {min(unknown)!r}; it takes {', '.join(self.inputs)}")
         lists = {each.each for each in self.questions}
@@ -151,7 +181,8 @@ class QuestionGate:
                 given[name] = [item.strip() for item in items if item.strip()]
         return given
 
-    def _obstacles(self, given: Inputs, masked: Inputs, evidence: Decision | None) -> Iterator[Ruling]:
+    def _preconditions(self, given: Inputs, masked: Inputs, evidence: Decision | None) -> Iterator[Ruling]:
+        """Yield a ruling for each reason not to ask the model at all."""
         if self.needs_evidence and evidence is None:
             yield Ruling("evidence", "human", "no transcript was given for the deterministic gate to judge")
         if evidence is not None and evidence.blocked:
@@ -167,7 +198,19 @@ def _masked(value: str | Sequence[str]) -> str | Sequence[str]:
     return mask(value) if isinstance(value, str) else [mask(item) for item in value]
 
 
+def _ask(advisor: Advisor, inputs: Inputs, asked: Mapping[str, GateQuestion], earlier: Sequence[Ruling]) -> Reply:
+    """Return the reply to one stage's questions. If the advisor fails, each is unanswered for that reason."""
+    state: dict[str, object] = dict(inputs)
+    if earlier:
+        state["answers"] = _labels(earlier)
+    try:
+        return advisor.ask(state, {id: each.question for id, each in asked.items()})
+    except AdvisorError as error:
+        return Reply({}, error.usage, dict.fromkeys(asked, error.summary))
+
+
 def _expanded(question: GateQuestion, state: Inputs) -> Iterator[tuple[str, GateQuestion]]:
+    """Yield a question with its id, or a copy for each item of the input that it names."""
     if question.each is None:
         yield question.id, question
         return
@@ -200,5 +243,5 @@ def _labels(rulings: Sequence[Ruling]) -> dict[str, str]:
     return {each.id: each.answer.label for each in rulings if each.answer}
 
 
-def _worst(rulings: Sequence[Ruling]) -> Outcome:
+def _worst(rulings: Sequence[Ruling]) -> GateOutcome:
     return max((each.outcome for each in rulings), key=_BEST_FIRST.index, default="pass")

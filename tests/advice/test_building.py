@@ -4,7 +4,7 @@ import pytest
 from evidence_rules import advice
 from evidence_rules.errors import EvidenceRulesError
 from evidence_rules_adapters.advisors import AdvisorSettings, build_advisor
-from evidence_rules_adapters.advisors.routes import PRESETS
+from evidence_rules_adapters.advisors.building import PRESETS
 
 KEYS = {route.key_variable: f"key-of-{name}" for name, route in PRESETS.items() if route.key_variable}
 QUESTION = {"q": advice.YesNo("Well?")}

@@ -10,7 +10,7 @@ import pytest
 
 from evidence_rules import advice
 from evidence_rules_adapters.advisors import AdvisorSettings, build_advisor
-from evidence_rules_adapters.advisors.retries import requested_wait
+from evidence_rules_adapters.advisors.remote import requested_wait
 
 STATE = {"message": "All done."}
 AT_ONCE = {"retry-after-ms": "0"}

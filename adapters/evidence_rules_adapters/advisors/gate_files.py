@@ -11,7 +11,7 @@ from evidence_rules.errors import ConfigError
 from evidence_rules.feedback import one_line
 
 from ..config.validation import ValidationErrors, read_as, report
-from .files import read_text
+from .offline import read_text
 
 _SHIPPED = Path(__file__).parent / "gates"
 
@@ -43,12 +43,12 @@ class _GateFile:
 
 
 def shipped_gates() -> list[str]:
-    """The names of the gates that come with the library."""
+    """Return the names of the gates that come with the library."""
     return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
 
 
 def load_gate(gate: str | Path) -> QuestionGate:
-    """Load a shipped gate by its name, or any other by the path of its `.toml` file."""
+    """Return a shipped gate by its name, or any other by the path of its `.toml` file."""
     path = _SHIPPED / f"{gate}.toml" if gate in shipped_gates() else Path(gate)
     if path.suffix != ".toml":
         raise ConfigError(f"unknown gate {str(gate)!r}: give a .toml file, or one of {', '.join(shipped_gates())}")

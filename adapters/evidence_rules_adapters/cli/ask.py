@@ -5,7 +5,7 @@ import argparse
 from evidence_rules.errors import ConfigError, TranscriptError
 
 from ..advisors import load_gate, shipped_gates
-from ..advisors.files import read_text
+from ..advisors.offline import read_text
 from ..receipts import ReceiptLog, question_receipt
 from ..reports import advice, records, text
 from ..transcripts import load

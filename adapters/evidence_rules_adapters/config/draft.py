@@ -13,13 +13,13 @@ from evidence_rules import Checker, ClaimDetector, ClaimKind, Condition, Gate, R
 from evidence_rules.facts.catalogue.filetypes import SOURCE
 from evidence_rules.kinds import ACTS, ANY_CHECK, BUILT_IN
 
+from .advisor import AdvisorSettings
 from .model import Config, HookSettings
 from .modules import declarations
 from .tables import ClaimTable, Settings
 from .validation import Pattern, Place, unknown
 
 if TYPE_CHECKING:
-    from ..advisors import AdvisorSettings
     from ..transcripts import Tool
 
 _Errors = Iterator[tuple[Place, str]]

@@ -13,8 +13,8 @@ import attrs
 from evidence_rules import Gate, Rule, __version__
 
 if TYPE_CHECKING:
-    from ..advisors import AdvisorSettings
     from ..transcripts import Tool
+    from .advisor import AdvisorSettings
 
 _DEEPEST = 100
 _TOOLS = "evidence_rules_adapters.transcripts.tools.described"

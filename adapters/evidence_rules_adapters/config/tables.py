@@ -13,8 +13,8 @@ from attrs import asdict, evolve, field, frozen
 from evidence_rules import Checker, Condition, Rule, Writer, example
 from evidence_rules.errors import ConfigError
 
-from ..advisors.settings import AdvisorSettings
 from ..transcripts.tools.described import Tool
+from .advisor import AdvisorSettings
 from .conditions import Glob
 from .files import LARGEST_FILE, NAME, PYPROJECT
 from .validation import CONVERTER, Pattern, Place, ValidationError, ValidationErrors, exactly, read_as, report, unknown

@@ -42,7 +42,7 @@ class AdvisorSettings:
             raise ConfigError(f"the advisor's min-probability must be from 0 to 1, not {self.min_probability}")
 
     def overridden(self, changes: Mapping[str, Any]) -> "AdvisorSettings":
-        """Apply the `changes` that are not `None`. Another advisor inherits no address, key or price from this one."""
+        """Return these settings with the `changes` that are not None. A new name drops the address, key and price."""
         given = {key: value for key, value in changes.items() if value is not None}
         if self.name is None or given.get("name", self.name) == self.name:
             if "timeout" in given:

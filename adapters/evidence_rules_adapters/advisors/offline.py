@@ -1,16 +1,18 @@
-"""Records an advisor's replies to a JSON Lines file, and replays them offline.
+"""Advisors that need no model: one that answers from a script, and a recording and its replay.
 
-A line holds a hash of the request, never the text that was judged.
+A recording is JSON Lines. A line holds a hash of the request, never the text that was judged.
 """
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
 from itertools import cycle
 from pathlib import Path
 from typing import Literal
 
-from attrs import asdict, evolve, frozen
+from attrs import asdict, define, evolve, field, frozen
 from cattrs import BaseValidationError
 from cattrs.preconf.json import make_converter
 
@@ -18,17 +20,57 @@ from evidence_rules.advice import (
     Advisor,
     AdvisorConfigError,
     AdvisorError,
+    Answer,
+    MalformedReplyError,
     MissingAnswerError,
     Question,
     Reply,
     Source,
     State,
+    Usage,
 )
+from evidence_rules.errors import ConfigError
 
-from .files import read_text
+from .apis import parse_object
+
+_SOURCE = Source("fake", "script", "scripted")
 
 _CONVERTER = make_converter()
 _ERRORS = {error.kind: error for error in AdvisorError.__subclasses__()}
+
+
+@define
+class ScriptedAdvisor:
+    """Answers from `script`, and keeps what it was `asked`.
+
+    The script maps question ids, or patterns such as `*_kind`, to a label, to each label's probability, or to an error
+    to raise. The first entry that matches is used.
+    """
+
+    script: Mapping[str, str | Mapping[str, float] | AdvisorError]
+    asked: list[tuple[State, Mapping[str, Question]]] = field(factory=list, init=False)
+
+    def ask(self, state: State, questions: Mapping[str, Question]) -> Reply:
+        self.asked.append((state, questions))
+        return Reply({id: self._answer(id, question) for id, question in questions.items()}, (Usage(_SOURCE),))
+
+    def _answer(self, id: str, question: Question) -> Answer:
+        line = next((line for pattern, line in self.script.items() if fnmatchcase(id, pattern)), None)
+        if line is None:
+            raise MissingAnswerError(f"the script has no answer to {id}")
+        if isinstance(line, AdvisorError):
+            raise line
+        if isinstance(line, Mapping):
+            return Answer.to(question, None, _SOURCE, line)
+        return Answer.to(question, line, _SOURCE)
+
+
+def read_script(path: str) -> ScriptedAdvisor:
+    """Return the advisor that answers from a JSON file."""
+    try:
+        return ScriptedAdvisor(parse_object(read_text(path), path))
+    except MalformedReplyError:
+        raise AdvisorConfigError(f"{path} is not a JSON object of answers") from None
 
 
 @frozen
@@ -102,3 +144,14 @@ def _replayed(source: Source) -> Source:
 def _fingerprint(state: State, questions: Mapping[str, Question]) -> str:
     request = [state, {id: asdict(question) for id, question in questions.items()}]
     return hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+
+
+def read_text(path: str | Path) -> str:
+    """Return the text of a file, or of standard input for `-`."""
+    try:
+        with open(0 if path == "-" else os.path.expanduser(path), encoding="utf-8-sig", closefd=path != "-") as file:
+            return file.read()
+    except OSError as error:
+        raise ConfigError(f"{path}: cannot be read: {str(error.strerror).lower()}") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{path} is not UTF-8 text") from None
