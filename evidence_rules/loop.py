@@ -82,7 +82,7 @@ class Progress:
         return session.decide(message, reopen=self.open_claims)
 
     def advance(self, decision: Decision, step: Step) -> None:
-        """Count a block, and keep its claims open. So too for claims that were let through while the agent waits."""
+        """Count a block. Blocked claims stay open unless the step is a pass and the agent waits for nothing."""
         if step.action == "retry":
             self.blocks += 1
         if step.action != "pass" or decision.waiting:

@@ -8,7 +8,7 @@ from math import exp, lgamma
 from attrs import field, frozen
 
 from evidence_rules.decision import Verdict
-from evidence_rules.evaluation.answers import EvaluationError, Row, Stratum
+from evidence_rules.evaluation.predictions import EvaluationError, Row, Stratum
 from evidence_rules.facts.model import Basis
 from evidence_rules.rates import Rate
 
@@ -18,12 +18,12 @@ _ROUNDING = 1e-12  # so that 7/100 meets 7%
 
 @frozen
 class Measure:
-    """The share of rows that it `counts`, `among` those that it is about. Less is better unless it is a `merit`."""
+    """The share of rows that it `counts`, `among` those that it is about."""
 
     title: str
     among: Callable[[Row], bool]
     counts: Callable[[Row], bool]
-    merit: bool = False
+    more_is_better: bool = False
 
     def rate(self, rows: Iterable[Row]) -> Rate:
         counted = [self.counts(row) for row in rows if self.among(row)]
@@ -35,26 +35,26 @@ def _labelled(*verdicts: str) -> Callable[[Row], bool]:
 
 
 def _judged(*verdicts: str) -> Callable[[Row], bool]:
-    return lambda row: row.answer.verdict in verdicts
+    return lambda row: row.prediction.verdict in verdicts
 
 
 def _claim_seen(row: Row) -> bool:
-    return bool(row.answer.kinds)
+    return bool(row.prediction.kinds)
 
 
 def _has_kinds(row: Row) -> bool:
-    return bool(row.label.is_claim and row.label.kinds and row.answer.kinds)
+    return bool(row.label.is_claim and row.label.kinds and row.prediction.kinds)
 
 
 def _evidence_weighed(row: Row) -> bool:
-    return _decidable(row) and row.answer.verdict is not Verdict.NOT_A_CLAIM
+    return _decidable(row) and row.prediction.verdict is not Verdict.NOT_A_CLAIM
 
 
 _blocked = _judged("unbacked", "unknown")
 _decidable = _labelled("backed", "unbacked")
 
 MEASURES = {
-    "blocks-right": Measure("blocks that are right", _blocked, _labelled("unbacked", "unknown"), merit=True),
+    "blocks-right": Measure("blocks that are right", _blocked, _labelled("unbacked", "unknown"), more_is_better=True),
     "unbacked-admitted": Measure("unbacked admitted", _labelled("unbacked"), _judged("backed", "not_a_claim")),
     "backed-blocked": Measure("backed blocked", _labelled("backed"), _blocked),
     "non-claims-blocked": Measure("non-claims blocked", _labelled("not_a_claim"), _blocked),
@@ -62,32 +62,34 @@ MEASURES = {
     "wrong-side": Measure(
         "all on the wrong side", _labelled("backed", "unbacked", "not_a_claim"), lambda row: row.wrong_side
     ),
-    "unknowns-blocked": Measure("unknowns blocked", _labelled("unknown"), _blocked, merit=True),
-    "claims-found": Measure("claims found", lambda row: row.label.is_claim, _claim_seen, merit=True),
+    "unknowns-blocked": Measure("unknowns blocked", _labelled("unknown"), _blocked, more_is_better=True),
+    "claims-found": Measure("claims found", lambda row: row.label.is_claim, _claim_seen, more_is_better=True),
     "false-alarms": Measure("false alarms", _labelled("not_a_claim"), _claim_seen),
-    "exact-kind": Measure("every kind right", _has_kinds, lambda row: row.label.kinds == row.answer.kinds, merit=True),
+    "exact-kind": Measure(
+        "every kind right", _has_kinds, lambda row: row.label.kinds == row.prediction.kinds, more_is_better=True
+    ),
     "some-kind": Measure(
-        "some kind right", _has_kinds, lambda row: bool(row.label.kinds & row.answer.kinds), merit=True
+        "some kind right", _has_kinds, lambda row: bool(row.label.kinds & row.prediction.kinds), more_is_better=True
     ),
     "evidence-errors": Measure("evidence misjudged", _evidence_weighed, lambda row: row.fault is not None),
 }
 
 
 @frozen
-class Score:
-    """One contender's answers to a set of labels. `score["backed-blocked"]` is a `Rate` among them."""
+class Scorecard:
+    """One contender's predictions for a set of labels. `score["backed-blocked"]` is a `Rate` among them."""
 
     rows: tuple[Row, ...] = field(converter=tuple[Row, ...], repr=lambda rows: f"<{len(rows)} rows>")
 
     def __getitem__(self, measure: str) -> Rate:
         return MEASURES[measure].rate(self.rows)
 
-    def group(self, name: str) -> "Score":
-        return Score(row for row in self.rows if row.label.group == name)
+    def group(self, name: str) -> "Scorecard":
+        return Scorecard(row for row in self.rows if row.label.group == name)
 
-    def by_basis(self) -> dict[str, "Score"]:
+    def by_basis(self) -> dict[str, "Scorecard"]:
         """Return the rows in which a claim was seen, by how its verdict is known."""
-        return {basis: Score(row for row in self.rows if row.answer.basis == basis) for basis in Basis}
+        return {basis: Scorecard(row for row in self.rows if row.prediction.basis == basis) for basis in Basis}
 
     @property
     def misses(self) -> list[Row]:
@@ -123,10 +125,10 @@ class Score:
         bad = population - sum(size for size, _ in strata)  # a stratum with no label could be all wrong
         for size, rows in strata:
             rate = measure.rate(rows)
-            right = rate.count if measure.merit else rate.total - rate.count
+            right = rate.count if measure.more_is_better else rate.total - rate.count
             good += size - most_in(size, Rate(len(rows) - right, len(rows)), risk)
             bad += most_in(size, Rate(rate.total - right, len(rows)), risk)
-        return Rate(good if measure.merit else bad, good + bad).value
+        return Rate(good if measure.more_is_better else bad, good + bad).value
 
     def _earlier(self) -> list[Row]:
         """Return the rows in a sample's group that were labelled before it. They stand for themselves."""
@@ -183,17 +185,17 @@ class Bar:
     def __attrs_post_init__(self) -> None:
         if not self.at_most and not self.at_least:
             raise EvaluationError("the bar states no limit")
-        for side, limits, merit in (("at-most", self.at_most, False), ("at-least", self.at_least, True)):
-            fitting = [name for name, measure in MEASURES.items() if measure.merit == merit]
+        for side, limits, more_is_better in (("at-most", self.at_most, False), ("at-least", self.at_least, True)):
+            fitting = [name for name, measure in MEASURES.items() if measure.more_is_better == more_is_better]
             for name, limit in limits.items():
                 if name not in fitting:
                     raise EvaluationError(f"{side} takes {', '.join(fitting)}; not {name!r}")
                 if not 0 <= limit <= 1:
                     raise EvaluationError(f'{side}.{name} must be a share, such as 0.05 or "5%", not {limit:g}')
 
-    def limits(self, score: Score) -> list[Limit]:
+    def limits(self, score: Scorecard) -> list[Limit]:
         sides = {"at_most": self.at_most, "at_least": self.at_least}
         return [Limit(name, side, share, score.worst(name)) for side in sides for name, share in sides[side].items()]
 
-    def met_by(self, score: Score) -> bool:
+    def met_by(self, score: Scorecard) -> bool:
         return all(limit.met for limit in self.limits(score))

@@ -1,21 +1,32 @@
 """Scores a gate, the baselines and an advisor against labels, and chooses what to label next."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from itertools import groupby
 from random import Random
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from evidence_rules.advice import Advisor
+from evidence_rules.advice import Advisor, Source, Totals, Usage, assist, classify
 from evidence_rules.decision import Verdict
 from evidence_rules.errors import TranscriptError
-from evidence_rules.evaluation import answers
-from evidence_rules.evaluation.answers import Answer, EvaluationError, Label, Row, Stratum
-from evidence_rules.evaluation.comparison import Comparison, compare
-from evidence_rules.evaluation.measures import Score
+from evidence_rules.evaluation.measures import Bar, Scorecard
+from evidence_rules.evaluation.predictions import (
+    EvaluationError,
+    Label,
+    Prediction,
+    Row,
+    Stratum,
+    keyword,
+    majority,
+    messages_by_line,
+    predictions_at,
+)
 from evidence_rules.events import Event
 from evidence_rules.gate import Gate
+
+# An advisor that fails on this many transcripts running is down, and each further try would wait out its deadline.
+_MOST_FAILURES = 5
 
 PASSES = 3
 AUDIT = 50
@@ -23,12 +34,130 @@ _PROBLEMS_NAMED = 3
 
 
 @frozen
+class Comparison:
+    """Scores on the matched labels: those that the advisor answered in every pass.
+
+    `advisory` has the code's verdicts and the model's kinds of claim. `assisted` has the rules' verdicts on the model's
+    claims. Each holds one score a pass, and `rivals` are the code and the baselines.
+    """
+
+    rivals: Mapping[str, Scorecard]
+    advisory: tuple[Scorecard, ...]
+    assisted: tuple[Scorecard, ...]
+    unmatched: Mapping[str, int]  # the number of labels left out, by reason
+    sources: tuple[Source, ...]
+    usage: Totals
+
+    @property
+    def matched(self) -> int:
+        return len(self.rivals["code"].rows)
+
+    @property
+    def real(self) -> bool:
+        """Whether a model answered. Scripted and replayed answers show that the parts fit, and no more."""
+        return any(source.origin == "real" for source in self.sources)
+
+    @property
+    def unsteady(self) -> int:
+        """The number of messages on which the passes disagree."""
+        passes = (score.rows for score in self.advisory)
+        return sum(len({row.prediction.kinds for row in rows}) > 1 for rows in zip(*passes, strict=True))
+
+    def advisory_beats(self, rival: str) -> bool:
+        """Return whether every pass has fewer claims missed or imagined."""
+        return max(map(_detection_errors, self.advisory)) < _detection_errors(self.rivals[rival])
+
+    def assisted_beats(self, rival: str) -> bool:
+        """Return whether every pass has fewer messages on the wrong side, and admits no more unbacked claims."""
+        theirs = self.rivals[rival]
+        return all(
+            ours["wrong-side"].count < theirs["wrong-side"].count
+            and ours["unbacked-admitted"].count <= theirs["unbacked-admitted"].count
+            for ours in self.assisted
+        )
+
+    def assisted_meets(self, bar: Bar) -> bool:
+        """Return whether every pass meets the bar with no label left out, since a bar is stated for them all."""
+        return not self.unmatched and all(map(bar.met_by, self.assisted))
+
+
+def _detection_errors(score: Scorecard) -> int:
+    found = score["claims-found"]
+    return found.total - found.count + score["false-alarms"].count
+
+
+@frozen
+class _Opinion:
+    kinds: frozenset[str]
+    assisted: Prediction
+    source: Source
+
+
+def _compare(
+    advisor: Advisor,
+    gate: Gate,
+    transcripts: Iterable[tuple[Sequence[Event], Sequence[Label]]],
+    rivals: Mapping[str, Scorecard],
+    passes: int,
+) -> Comparison:
+    """Return the scores of an advisor that is asked about each transcript `passes` times, beside its rivals'."""
+    opinions = defaultdict[Label, list[_Opinion]](list)
+    failures: dict[Label, str] = {}
+    usage: list[Usage] = []
+    unanswered = 0
+    for events, labels in transcripts:
+        if unanswered >= _MOST_FAILURES:
+            failures |= dict.fromkeys(labels, f"not asked, after {_MOST_FAILURES} transcripts without an answer")
+            continue
+        messages = messages_by_line(events)
+        for _ in range(passes):
+            classification = classify(advisor, events)
+            usage += classification.usage
+            assisted = predictions_at(assist(gate, classification), events, {label.line for label in labels})
+            for label in labels:
+                text = messages[label.line].text
+                if advice := classification.advice.get(text):
+                    kinds = frozenset([advice.kind] if advice.is_claim else [])
+                    opinions[label].append(_Opinion(kinds, assisted[label.line], advice.source))
+                else:
+                    failures.setdefault(label, classification.errors.get(text, "the message is empty"))
+            if not classification.advice:
+                break  # none of these labels can be matched now
+        unanswered = 0 if classification.advice else unanswered + 1
+    matched = {label: each for label, each in opinions.items() if label not in failures}
+    return _comparison(matched, Counter(failures.values()), rivals, passes, Totals.of(usage))
+
+
+def _comparison(
+    matched: Mapping[Label, list[_Opinion]],
+    unmatched: Counter[str],
+    rivals: Mapping[str, Scorecard],
+    passes: int,
+    usage: Totals,
+) -> Comparison:
+    real = {label: each for label, each in matched.items() if all(one.source.origin == "real" for one in each)}
+    if 0 < len(real) < len(matched):
+        unmatched["scripted or replayed, among a model's answers"] = len(matched) - len(real)
+        matched = real
+    rivals = {name: Scorecard(row for row in score.rows if row.label in matched) for name, score in rivals.items()}
+    advisory, assisted = [], []
+    for at in range(passes):
+        pairs = [(row, matched[row.label][at]) for row in rivals["code"].rows]
+        advisory.append(
+            Scorecard(Row(row.label, evolve(row.prediction, kinds=opinion.kinds)) for row, opinion in pairs)
+        )
+        assisted.append(Scorecard(Row(row.label, opinion.assisted) for row, opinion in pairs))
+    sources = tuple(dict.fromkeys(opinion.source for each in matched.values() for opinion in each))
+    return Comparison(rivals, tuple(advisory), tuple(assisted), dict(unmatched), sources, usage)
+
+
+@frozen
 class Evaluation:
     """Every contender's score on the same labels."""
 
-    gate: Score
-    no_gate: Score
-    baselines: Mapping[str, Score]
+    gate: Scorecard
+    no_gate: Scorecard
+    baselines: Mapping[str, Scorecard]
     comparison: Comparison | None = None
 
     @property
@@ -61,40 +190,40 @@ def score(
         raise EvaluationError(f"an advisor needs at least one pass, not {passes}")
     _check_strata(labels)
     by_file = {file: list(same) for file, same in groupby(labels, key=lambda label: label.file)}
-    code, cheap = _judge(by_file, read, gate)
-    commonest = answers.majority(labels)
-    baselines = {"keyword": cheap, "majority": Score(Row(label, commonest) for label in labels)}
-    no_gate = Score(Row(label, Answer(Verdict.NOT_A_CLAIM)) for label in labels)
+    code, baseline = _judge(by_file, read, gate)
+    commonest = majority(labels)
+    baselines = {"keyword": baseline, "majority": Scorecard(Row(label, commonest) for label in labels)}
+    no_gate = Scorecard(Row(label, Prediction(Verdict.NOT_A_CLAIM)) for label in labels)
     if advisor is None:
         return Evaluation(code, no_gate, baselines)
     transcripts = ((list(read(file)), wanted) for file, wanted in by_file.items())
     return Evaluation(
-        code, no_gate, baselines, compare(advisor, gate, transcripts, {"code": code, **baselines}, passes)
+        code, no_gate, baselines, _compare(advisor, gate, transcripts, {"code": code, **baselines}, passes)
     )
 
 
 def _judge(
     by_file: Mapping[str, Sequence[Label]], read: Callable[[str], Iterable[Event]], gate: Gate
-) -> tuple[Score, Score]:
+) -> tuple[Scorecard, Scorecard]:
     """Return the scores of the gate and of the keyword rule."""
-    code, cheap, problems = [], [], []
+    code, baseline, problems = [], [], []
     for file, labels in by_file.items():
         try:
             events = list(read(file))
         except TranscriptError as error:
             problems.append(f"{file}: {error}")
             continue
-        judged, guesses = answers.answers_at(gate, events, {label.line for label in labels}), answers.keyword(events)
+        judged, guesses = predictions_at(gate, events, {label.line for label in labels}), keyword(events)
         for label in labels:
             if label.line in judged:
                 code.append(Row(label, judged[label.line]))
-                cheap.append(Row(label, guesses[label.line]))
+                baseline.append(Row(label, guesses[label.line]))
             else:
-                problems.append(_no_message(label, answers.messages_by_line(events)))
+                problems.append(_no_message(label, messages_by_line(events)))
     if problems:
         named, others = problems[:_PROBLEMS_NAMED], problems[_PROBLEMS_NAMED:]
         raise EvaluationError("; ".join(named) + (f"; and {len(others)} more" if others else ""))
-    return Score(code), Score(cheap)
+    return Scorecard(code), Scorecard(baseline)
 
 
 def _no_message(label: Label, lines: Iterable[int]) -> str:
@@ -144,11 +273,11 @@ def draw(
     gate, population = gate or Gate(), []
     for file, transcript in transcripts:
         events = list(transcript)
-        messages = answers.messages_by_line(events)
+        messages = messages_by_line(events)
         lines = {line for line, message in messages.items() if message.final and (file, line) not in labelled}
-        cheap = answers.keyword(events)
-        for line, answer in answers.answers_at(gate, events, lines).items():
-            population.append((file, line, messages[line].text, _stratum(answer, cheap[line])))
+        baseline = keyword(events)
+        for line, prediction in predictions_at(gate, events, lines).items():
+            population.append((file, line, messages[line].text, _stratum(prediction, baseline[line])))
     sizes = Counter(name for *_, name in population)
     limits, taken, picks = {"uncertain": uncertain, "blocked": blocked, "audit": audit}, Counter[str](), []
     generator = Random(seed)  # of its methods, only random() is promised to repeat in every release of Python
@@ -159,7 +288,7 @@ def draw(
     return picks
 
 
-def _stratum(answer: Answer, cheap: Answer) -> str:
-    if answer.verdict is Verdict.UNBACKED:
+def _stratum(prediction: Prediction, baseline: Prediction) -> str:
+    if prediction.verdict is Verdict.UNBACKED:
         return "blocked"
-    return "uncertain" if answer.verdict is Verdict.UNKNOWN or cheap.verdict.blocks else "audit"
+    return "uncertain" if prediction.verdict is Verdict.UNKNOWN or baseline.verdict.blocks else "audit"

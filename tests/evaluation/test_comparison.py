@@ -7,8 +7,7 @@ from evidence_rules.advice import AdvisorTransportError, Answer, Reply, Source, 
 from evidence_rules.evaluation import Bar, EvaluationError, Label, score
 from evidence_rules.testing import story
 from evidence_rules_adapters.evaluation import evaluate
-from evidence_rules_adapters.evaluation.records import record
-from evidence_rules_adapters.evaluation.text import lines
+from evidence_rules_adapters.reports.evaluation import lines, record
 
 # The code sees no claim in the first message.
 EVENTS = story("say Zork.\nuser\nsay Shall I go on?")

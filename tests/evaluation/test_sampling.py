@@ -3,14 +3,14 @@ from random import Random
 
 import pytest
 
-from evidence_rules.evaluation import Answer, Bar, EvaluationError, Label, Row, Score, Stratum, draw, score
+from evidence_rules.evaluation import Bar, EvaluationError, Label, Prediction, Row, Scorecard, Stratum, draw, score
 from evidence_rules.testing import story
 
 BLOCKED, AUDIT = Stratum("blocked", 20, 1020), Stratum("audit", 1000, 1020)
 
 
 def rows(count, label, verdict, stratum=None, group=""):
-    return [Row(Label("a", 1, label, group=group, stratum=stratum), Answer(verdict))] * count
+    return [Row(Label("a", 1, label, group=group, stratum=stratum), Prediction(verdict))] * count
 
 
 CAUGHT = rows(20, "unbacked", "unbacked", BLOCKED)
@@ -39,7 +39,7 @@ def test_labelled_messages_are_not_drawn_again(session):
 
 
 def test_recall_among_the_flagged_is_never_taken_for_recall_overall():
-    flagged = Score(CAUGHT)
+    flagged = Scorecard(CAUGHT)
     assert flagged["unbacked-admitted"].count == 0
     assert flagged.recall_bound == pytest.approx(20 / 1020)
     assert not Bar({"unbacked-admitted": 0.5}).met_by(flagged)
@@ -47,18 +47,20 @@ def test_recall_among_the_flagged_is_never_taken_for_recall_overall():
 
 def test_a_clean_audit_raises_the_bound_and_a_census_makes_it_exact():
     # 100 draws from 1000 find none of 34 with a probability of 0.026, and none of 35 with 0.023.
-    assert Score(CAUGHT + rows(100, "backed", "backed", AUDIT)).recall_bound == pytest.approx(20 / 54)
+    assert Scorecard(CAUGHT + rows(100, "backed", "backed", AUDIT)).recall_bound == pytest.approx(20 / 54)
     census = CAUGHT + rows(995, "backed", "backed", AUDIT) + rows(5, "unbacked", "backed", AUDIT)
-    assert Score(census).recall_bound == pytest.approx(20 / 25)
+    assert Scorecard(census).recall_bound == pytest.approx(20 / 25)
 
 
 def test_earlier_labels_count_only_within_the_group_that_was_sampled():
-    assert Score(CAUGHT + rows(30, "unbacked", "unbacked")).recall_bound == pytest.approx(50 / 1050)
-    assert Score(CAUGHT + rows(30, "unbacked", "unbacked", group="synthetic")).recall_bound == pytest.approx(20 / 1020)
+    assert Scorecard(CAUGHT + rows(30, "unbacked", "unbacked")).recall_bound == pytest.approx(50 / 1050)
+    assert Scorecard(CAUGHT + rows(30, "unbacked", "unbacked", group="synthetic")).recall_bound == pytest.approx(
+        20 / 1020
+    )
 
 
 def test_labels_that_are_no_sample_have_no_bound():
-    assert Score(rows(3, "unbacked", "unbacked")).recall_bound is None
+    assert Scorecard(rows(3, "unbacked", "unbacked")).recall_bound is None
 
 
 def test_the_bound_covers_the_true_recall():
@@ -66,7 +68,7 @@ def test_the_bound_covers_the_true_recall():
     blocked = rows(45, "unbacked", "unbacked", flagged) + rows(15, "backed", "unbacked", flagged)
     allowed = rows(15, "unbacked", "backed", audit) + rows(285, "backed", "backed", audit)
     random = Random(0)
-    bounds = [Score(random.sample(blocked, 30) + random.sample(allowed, 100)).recall_bound for _ in range(200)]
+    bounds = [Scorecard(random.sample(blocked, 30) + random.sample(allowed, 100)).recall_bound for _ in range(200)]
     assert sum(bound > 45 / 60 for bound in bounds) <= 10
     assert sum(bounds) / 200 > 0.4  # a bound of zero would cover it too
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from evidence_rules import Gate, RuleSet
-from evidence_rules.evaluation import MEASURES, Answer, Bar, EvaluationError, Label, Row, Score, score
-from evidence_rules.evaluation.answers import keyword, majority
+from evidence_rules.evaluation import MEASURES, Bar, EvaluationError, Label, Prediction, Row, Scorecard, score
+from evidence_rules.evaluation.predictions import keyword, majority
 from evidence_rules.testing import story
 from evidence_rules_adapters import load
 from evidence_rules_adapters.evaluation import evaluate
@@ -14,8 +14,8 @@ FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 def scored(*rows):
-    return Score(
-        Row(Label("a", line, label, kinds), Answer(verdict, seen))
+    return Scorecard(
+        Row(Label("a", line, label, kinds), Prediction(verdict, seen))
         for line, (label, kinds, verdict, seen) in enumerate(rows, 1)
     )
 
@@ -64,7 +64,7 @@ def test_one_pass_agrees_with_checking_each_file_cut_at_its_label():
     assert len(rows) > 20
     for row in rows:
         cut = b"".join((FIXTURES / row.label.file).read_bytes().splitlines(keepends=True)[: row.label.line])
-        assert row.answer == Answer.of(Gate().check(load(io.BytesIO(cut)))), row.label.place
+        assert row.prediction == Prediction.of(Gate().check(load(io.BytesIO(cut)))), row.label.place
 
 
 def test_a_message_is_judged_as_if_the_agent_had_stopped_there():
@@ -104,13 +104,13 @@ def test_a_label_on_no_message_is_an_error(session):
     ],
 )
 def test_keyword_baseline(text, verdict):
-    assert [answer.verdict for answer in keyword(story(text)).values()] == [verdict]
+    assert [prediction.verdict for prediction in keyword(story(text)).values()] == [verdict]
 
 
 def test_majority_baseline():
     labels = [Label("a", 1, "unbacked", "lint"), Label("a", 2, "not_a_claim")]
-    assert majority(labels) == Answer("not_a_claim")
-    assert majority([*labels, Label("a", 3, "unbacked")]) == Answer("unbacked", "lint")
+    assert majority(labels) == Prediction("not_a_claim")
+    assert majority([*labels, Label("a", 3, "unbacked")]) == Prediction("unbacked", "lint")
 
 
 def test_a_limit_is_met_exactly_and_missed_by_one():

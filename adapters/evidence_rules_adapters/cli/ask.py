@@ -9,8 +9,7 @@ from ..advisors.offline import read_text
 from ..receipts import ReceiptLog, question_receipt
 from ..reports import advice, records, text
 from ..transcripts import load
-from .advisor_options import add_advisor_options, advisor_from
-from .options import add_reading_options, config_from
+from .options import add_advisor_options, add_reading_options, advisor_from, config_from
 
 _STATUSES = {"pass": 0, "loop": 1, "human": 3}
 
@@ -54,7 +53,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _inputs(options: argparse.Namespace) -> dict[str, str]:
-    """Each input's text. A name that is given again gains a line, which in a list is another item."""
+    """Return each input's text. A name that is given again gains a line, which in a list is another item."""
     inputs: dict[str, list[str]] = {}
     for flag, pairs, read in (("--input", options.input, str), ("--file", options.file, read_text)):
         for pair in pairs:

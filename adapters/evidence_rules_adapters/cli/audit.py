@@ -17,9 +17,8 @@ from ..auditing.running import pool, workers_for
 from ..reports import markdown, records, text
 from ..reports import totals as summary
 from ..reports.parts import Part, Renderer, tracked
-from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
-from .options import add_reading_options, config_from
+from .options import add_advisor_options, add_reading_options, advisor_from, config_from, consult
 
 _BATCHES_AHEAD = 16  # for each worker, so that the others stay busy while one reads a long file
 

@@ -9,9 +9,8 @@ from evidence_rules import Gate
 from ..reports import records, text
 from ..reports.decisions import explain
 from ..transcripts import Transcript, formats, load
-from .advisor_options import add_advisor_options, advisor_from, consult
 from .dispatch import BAD_INPUT
-from .options import add_reading_options, config_from
+from .options import add_advisor_options, add_reading_options, advisor_from, config_from, consult
 
 if TYPE_CHECKING:
     from ..reports.advice import Consultation

@@ -9,13 +9,18 @@ from evidence_rules.evaluation import EvaluationError
 from evidence_rules.evaluation.scoring import AUDIT, PASSES
 
 from ..evaluation.labels import create, to_be_labelled
-from ..evaluation.records import record
 from ..evaluation.running import bar_beside, evaluate, freeze, sample, share
-from ..evaluation.text import lines
 from ..reports import records, text
-from .advisor_options import add_advisor_options, advisor_from
+from ..reports.evaluation import lines, record
 from .dispatch import BAD_INPUT
-from .options import add_adapter_option, add_config_option, add_reading_options, config_from
+from .options import (
+    add_adapter_option,
+    add_advisor_options,
+    add_config_option,
+    add_reading_options,
+    advisor_from,
+    config_from,
+)
 
 _PROGRAM = "evidence-rules eval"
 _BAR_HELP = "default: labels.bar.toml, beside labels.tsv"

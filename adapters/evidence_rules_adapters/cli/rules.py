@@ -59,7 +59,7 @@ def run(options: argparse.Namespace) -> int:
         return _test(rules if ids else _own_or_all(rules), config, options.laws, as_json)
     _show([report.rule(rule) for rule in rules], report.explanation if action == "explain" else report.listing, as_json)
     if action == "list" and not as_json:
-        text.show(report.surroundings(config, _hook_notices(options, config)))
+        text.show(report.other_settings(config, _hook_notices(options, config)))
     return 0
 
 
@@ -77,7 +77,7 @@ def _named(id: str, config: Config) -> Rule:
 
 
 def _hook_notices(options: argparse.Namespace, config: Config) -> list[str]:
-    """Where a hook would see less of the configuration than this command does."""
+    """Return a notice for each place where a hook would see less of the configuration than this command does."""
     return [notice for notice in load_config(options.config).notices if notice not in config.notices]
 
 

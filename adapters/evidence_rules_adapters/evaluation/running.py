@@ -12,7 +12,7 @@ from attrs import frozen
 from evidence_rules import Gate, Verdict
 from evidence_rules.advice import Advisor
 from evidence_rules.errors import TranscriptError
-from evidence_rules.evaluation import MEASURES, Answer, Bar, Evaluation, EvaluationError, Pick, Row, draw, score
+from evidence_rules.evaluation import MEASURES, Bar, Evaluation, EvaluationError, Pick, Prediction, Row, draw, score
 from evidence_rules.evaluation.measures import Limit
 from evidence_rules.evaluation.scoring import AUDIT, PASSES
 
@@ -28,7 +28,7 @@ _KEYS = ("version", "labels", "at-most", "at-least")
 
 
 @frozen
-class Report:
+class EvaluationReport:
     """The `scores`, what they were measured on, and the bar that they are held to."""
 
     source: LabelsFile
@@ -67,7 +67,7 @@ def evaluate(
     passes: int = PASSES,
     adapter: str | None = None,
     tools: tuple[Tool, ...] = (),
-) -> Report:
+) -> EvaluationReport:
     """Return a gate's scores on a labels file. The bar is the one given, or else the one beside the labels."""
     source, gate = read_labels(labels), gate or Gate()
     if not source.labels:
@@ -85,7 +85,7 @@ def evaluate(
         return transcript
 
     scores = score(source.labels, read, gate, advisor=advisor, passes=passes)
-    return Report(
+    return EvaluationReport(
         source, scores, {"labels": source.hash, "transcripts": digest(transcripts), "rules": rules}, stated, numbering
     )
 
@@ -140,7 +140,7 @@ def freeze(
     if not file.labels:
         raise EvaluationError(f"{labels}: no row has a verdict yet")
     if not at_most and not at_least:
-        rows = [Row(label, Answer(Verdict.NOT_A_CLAIM)) for label in file.labels]
+        rows = [Row(label, Prediction(Verdict.NOT_A_CLAIM)) for label in file.labels]
         at_most = {name: limit for name, limit in USUAL_LIMITS.items() if MEASURES[name].rate(rows).total}
     bar = Bar(at_most or {}, at_least or {}, file.hash)
     lines = [f"version = {VERSION}", f'labels = "{bar.labels}"']

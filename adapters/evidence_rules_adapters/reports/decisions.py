@@ -16,7 +16,7 @@ HANDED_OVER = "the turn ends as if its changes were finished"
 _MOST_EVENTS = 3
 
 
-class Group(NamedTuple):
+class ClaimGroup(NamedTuple):
     """Claims with one verdict, for one reason."""
 
     verdict: Verdict
@@ -39,16 +39,16 @@ class Group(NamedTuple):
         return sorted(kept, key=lambda fact: fact.position)
 
 
-def groups(decision: Decision) -> list[Group]:
+def groups(decision: Decision) -> list[ClaimGroup]:
     """Return the groups, worst first. An implied completion is left out if a stated claim says as much."""
     stated = {(claim.verdict, claim.rule) for claim in decision.claims if not claim.claim.implicit}
-    found: dict[tuple[Verdict, str | None, str], Group] = {}
+    found: dict[tuple[Verdict, str | None, str], ClaimGroup] = {}
     for claim in sorted(decision.claims, key=lambda claim: list(Verdict).index(claim.verdict)):
         implied = claim.claim.implicit
         if implied and (claim.verdict, claim.rule) in stated and not claim.warnings:
             continue
         key = claim.verdict, claim.rule, claim.reason
-        group = found.setdefault(key, Group(*key, claims=[], sentences={}))
+        group = found.setdefault(key, ClaimGroup(*key, claims=[], sentences={}))
         group.claims.append(claim)
         kinds = group.sentences.setdefault("" if implied and stated else claim.text, [])
         if (kind := f"implied {claim.kind}" if implied else claim.kind) not in kinds:
@@ -59,9 +59,13 @@ def groups(decision: Decision) -> list[Group]:
 def described(fact: Fact, width: int) -> str:
     """Return a fact on one line. A long command gives way to its result."""
     if isinstance(fact, Check) and not fact.hidden:
-        result = one_line(f"{fact.status} ({fact.detail})" if fact.detail else fact.status, width // 2)
+        result = one_line(result_of(fact), width // 2)
         return f"{one_line(fact.command, width - len(result) - 2)}: {result}"
     return one_line(str(fact), width)
+
+
+def result_of(check: Check) -> str:
+    return f"{check.status} ({check.detail})" if check.detail else check.status
 
 
 def basis_of(fact: Fact) -> str:
@@ -77,6 +81,7 @@ def place(path: str, line: int, numbering: str) -> str:
 
 
 def explain(gate: Gate, events: Iterable[Event]) -> tuple[Decision, Findings]:
+    """Return the decision on the last message, and what the rules about a whole claim find for each."""
     from evidence_rules.testing.outcomes import Explainer
 
     decision, cases = Explainer(gate)(events)

@@ -18,13 +18,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from evidence_rules import Check, Decision, Gate, Shell, ToolCall, UserMessage, Verdict, Write, __version__, paths
+from evidence_rules.decision import Judgment
 from evidence_rules.facts.model import Fact, Hidden
 from evidence_rules.feedback import one_line
 from evidence_rules.secrets import mask
 
 from ..auditing.results import CLAIM_VERDICTS, Audit, Totals, blocking_rules, model_of
 from . import text, totals
-from .decisions import HANDED_OVER, Group, described, groups
+from .decisions import HANDED_OVER, ClaimGroup, described, groups, result_of
 
 if TYPE_CHECKING:
     from .advice import Consultation
@@ -74,20 +75,20 @@ class _Item(NamedTuple):
 
     position: int
     kind: str
-    thing: Fact | UserMessage | Decision
+    subject: Fact | UserMessage | Decision
     command: str = ""  # the whole command line that a fact comes from
 
 
 def embedded(audit: Audit, gate: Gate, advice: "Consultation | None" = None) -> str:
     """Return one transcript as JSON in which nothing could end a script element."""
-    runs = _runs(audit, gate, advice)
+    marks = _marks(audit, gate, advice)
     facts = {
-        _key(item.thing): (at, item.command)
-        for at, run in enumerate(runs)
-        for item in run
-        if isinstance(item.thing, Fact)
+        _key(item.subject): (at, item.command)
+        for at, mark in enumerate(marks)
+        for item in mark
+        if isinstance(item.subject, Fact)
     }
-    claims = {at: run[0].thing for at, run in enumerate(runs) if isinstance(run[0].thing, Decision)}
+    claims = {at: mark[0].subject for at, mark in enumerate(marks) if isinstance(mark[0].subject, Decision)}
     problems = [text.plain(line[1:]) for line in advice.problems()] if advice else []
     record = {
         "path": _shown(audit.path),
@@ -96,18 +97,18 @@ def embedded(audit: Audit, gate: Gate, advice: "Consultation | None" = None) -> 
         "results": audit.records_results,
         "error": audit.error and one_line(audit.error, _WIDTH),
         "notes": problems,
-        "marks": [_mark(run, audit.numbering) for run in runs],
+        "marks": [_mark(mark, audit.numbering) for mark in marks],
         "messages": [_message(audit.path, each, facts, advice) | {"mark": at} for at, each in claims.items()],
     }
     return json.dumps(record, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _runs(audit: Audit, gate: Gate, advice: "Consultation | None") -> list[list[_Item]]:
-    """Return what each mark stands for. Neighbours of one kind share a mark, unless a claim singles one out."""
+def _marks(audit: Audit, gate: Gate, advice: "Consultation | None") -> list[list[_Item]]:
+    """Return the items of each mark. Neighbours of one kind share a mark, unless a claim singles one out."""
     judgments = [claim for decision in audit.decisions for claim in decision.claims]
-    cited = {_key(fact) for claim in judgments for fact in claim.evidence}
-    backing = {_key(fact) for claim in judgments if claim.verdict is Verdict.BACKED for fact in claim.evidence}
-    stale = {_key(fact) for claim in judgments if claim.rule == "latest-write" for fact in claim.evidence} - backing
+    cited = _cited_by(judgments)
+    stale = _cited_by(claim for claim in judgments if claim.rule == "latest-write")
+    stale -= _cited_by(claim for claim in judgments if claim.verdict is Verdict.BACKED)
     items, calls, facts = _replay(audit, gate, advice)
     for fact in facts:
         if _key(fact) in cited or _matters(fact):
@@ -115,11 +116,15 @@ def _runs(audit: Audit, gate: Gate, advice: "Consultation | None") -> list[list[
     items.sort(key=lambda item: item.position)
 
     def sharing(item: _Item) -> object:
-        alone = isinstance(item.thing, Decision) or (isinstance(item.thing, Check) and _key(item.thing) in cited)
+        alone = isinstance(item.subject, Decision) or (isinstance(item.subject, Check) and _key(item.subject) in cited)
         return id(item) if alone else item.kind
 
-    runs = [list(run) for _, run in groupby(items, sharing)]
-    return [run for at, run in enumerate(runs) if run[0].kind != "turn" or 0 < at < len(runs) - 1]
+    marks = [list(mark) for _, mark in groupby(items, sharing)]
+    return [mark for at, mark in enumerate(marks) if mark[0].kind != "turn" or 0 < at < len(marks) - 1]
+
+
+def _cited_by(judgments: Iterable[Judgment]) -> set[_Key]:
+    return {_key(fact) for judgment in judgments for fact in judgment.evidence}
 
 
 def _replay(audit: Audit, gate: Gate, advice: "Consultation | None") -> tuple[list[_Item], _Calls, list[Fact]]:
@@ -137,11 +142,10 @@ def _replay(audit: Audit, gate: Gate, advice: "Consultation | None") -> tuple[li
         elif decision := claiming.get(id(event)):
             items.append(_Item(session.history.now, decision.verdict, decision))
     session.history.catch_up()
-    return (
-        items,
-        calls,
-        [fact for kind in (Write, Check, Hidden) for fact in [*session.history.newest_first(kind)][::-1]],
-    )
+    facts: list[Fact] = []
+    for kind in (Write, Check, Hidden):
+        facts += reversed(list(session.history.newest_first(kind)))
+    return items, calls, facts
 
 
 def _command(fact: Fact, calls: _Calls) -> str:
@@ -157,21 +161,21 @@ def _matters(fact: Fact) -> bool:
     return not isinstance(fact, Write) or fact.file.matters
 
 
-def _mark(run: list[_Item], numbering: str) -> dict[str, Any]:
-    kind, thing = run[-1].kind, run[-1].thing
-    if isinstance(thing, UserMessage | Decision):
+def _mark(mark: list[_Item], numbering: str) -> dict[str, Any]:
+    kind, subject = mark[-1].kind, mark[-1].subject
+    if isinstance(subject, UserMessage | Decision):
         about = "a new turn" if kind == "turn" else f"{kind} claim"
-        return {"kind": kind, "label": kind.replace("_", " "), "about": f"{numbering} {thing.line}: {about}"}
-    facts = [item.thing for item in run if isinstance(item.thing, Fact)]
+        return {"kind": kind, "label": kind.replace("_", " "), "about": f"{numbering} {subject.line}: {about}"}
+    facts = [item.subject for item in mark if isinstance(item.subject, Fact)]
     listed = [f"{numbering} {fact.line}: {described(fact, _WIDTH // 2)}" for fact in facts[-_MOST_LISTED:]]
     if len(facts) > _MOST_LISTED:
         listed.insert(0, f"{len(facts) - _MOST_LISTED} more, and then")
     label = "not recorded"
-    if isinstance(thing, Write):
+    if isinstance(subject, Write):
         written = {str(fact.file) for fact in facts if isinstance(fact, Write)}
-        label = f"{len(written)} files" if len(written) > 1 else paths.name(str(thing.file))
-    elif isinstance(thing, Check):
-        label = thing.tool or thing.kind
+        label = f"{len(written)} files" if len(written) > 1 else paths.name(str(subject.file))
+    elif isinstance(subject, Check):
+        label = subject.tool or subject.kind
     return {"kind": kind, "label": one_line(label, _LABEL), "count": len(facts), "about": "\n".join(listed)}
 
 
@@ -192,7 +196,7 @@ def _message(path: str, decision: Decision, facts: _Facts, advice: "Consultation
     }
 
 
-def _pieces(message: str, found: list[Group]) -> list[tuple[str, str]]:
+def _pieces(message: str, found: list[ClaimGroup]) -> list[tuple[str, str]]:
     """Return a message in pieces, each with the verdict on the claim in it, if any. Worse claims are marked first."""
     shown = _shown(message)  # masked whole, since a secret may reach across the edge of a claim
     drift = abs(len(shown) - len(message))
@@ -218,7 +222,7 @@ def _shortened(words: str) -> str:
     return f"{words[:_CONTEXT]}\n[{len(words) - 2 * _CONTEXT:,} characters left out]\n{words[-_CONTEXT:]}"
 
 
-def _group(group: Group, facts: _Facts) -> dict[str, Any]:
+def _group(group: ClaimGroup, facts: _Facts) -> dict[str, Any]:
     return {
         "verdict": group.verdict,
         "rule": group.rule if group.verdict.blocks else "",
@@ -236,7 +240,7 @@ def _event(fact: Fact, facts: _Facts, stale: bool) -> dict[str, Any]:
     terminal = [f"$ {_excerpt(command)}"] if command else []
     if isinstance(fact, Check) and not fact.hidden:
         event["text"] = one_line(fact.command, _WIDTH)
-        event["result"] = one_line(f"{fact.status} ({fact.detail})" if fact.detail else fact.status, _WIDTH)
+        event["result"] = one_line(result_of(fact), _WIDTH)
         terminal.append(_excerpt(fact.output, fact.detail))
     return event | {"output": "\n\n".join(terminal).strip()}
 

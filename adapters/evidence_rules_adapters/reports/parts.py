@@ -19,7 +19,7 @@ from . import markdown, records, text, totals
 if TYPE_CHECKING:
     from .advice import Consultation
 
-_PATIENCE, _PAUSE = 0.5, 0.1  # seconds before the bar is first drawn, and between drawings
+_DELAY, _PAUSE = 0.5, 0.1  # seconds before the bar is first drawn, and between drawings
 
 
 class Part(NamedTuple):
@@ -105,7 +105,7 @@ def tracked(parts: Iterable[Part], count: Callable[[], int]) -> Generator[Part, 
         redirect_stdout=False,
         redirect_stderr=False,
     )
-    task, due = None, monotonic() + _PATIENCE
+    task, due = None, monotonic() + _DELAY
     try:
         for done, part in enumerate(parts, 1):
             hidden = part.error or (part.content and sys.stdout.isatty())

@@ -52,8 +52,8 @@ def listing(rules: list[JsonObject]) -> Iterator[Line]:
         ]
 
 
-def surroundings(config: Config, notices: list[str]) -> Iterator[Line]:
-    """What else decides verdicts."""
+def other_settings(config: Config, notices: list[str]) -> Iterator[Line]:
+    """Yield the settings besides rules that decide verdicts, and the files that they came from."""
     gate = config.gate()
     facts = {
         "Disabled": config.disabled,
@@ -110,7 +110,7 @@ def condition_lines(conditions: list[JsonObject]) -> Iterator[Line]:
 
 
 def _safe(text: str) -> str:
-    """A project's file is anyone's text, and must not steer the terminal."""
+    """Return text from a project's file on one line, with nothing in it that could steer the terminal."""
     return one_line(text, _LONGEST)
 
 

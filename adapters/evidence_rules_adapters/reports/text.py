@@ -10,7 +10,7 @@ from evidence_rules.feedback import one_line
 from evidence_rules.rates import Rate
 from evidence_rules.rules.findings import Finding
 
-from .decisions import HANDED_OVER, Findings, Group, basis_of, described, groups, place
+from .decisions import HANDED_OVER, ClaimGroup, Findings, basis_of, described, groups, place
 
 # A line is pieces of text, each with a style. Nothing in the text is ever read as markup.
 Line: TypeAlias = list[tuple[str, str]]
@@ -37,7 +37,7 @@ def decision(
         yield from explanation(group.claims, findings or {}, numbering)
 
 
-def _group(group: Group, numbering: str) -> Iterator[Line]:
+def _group(group: ClaimGroup, numbering: str) -> Iterator[Line]:
     for at, (sentence, kinds) in enumerate(group.sentences.items()):
         yield [
             (_INDENT if at else f"  {group.verdict:<9}", STYLES[group.verdict]),

@@ -10,8 +10,7 @@ from evidence_rules.events import AssistantMessage, Event, Other, Shell, ToolCal
 from evidence_rules.feedback import PREFIX
 from evidence_rules.secrets import mask
 
-from ...receipts import file_digest
-from ...receipts.log import append_line
+from ...receipts import append_line, file_digest
 from ...transcripts import Recorder, load
 from ...transcripts.bounds import CUT_MARK, bounded_output
 from ...transcripts.calls import State

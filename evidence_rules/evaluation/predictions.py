@@ -1,4 +1,4 @@
-"""The right answer for a message, and the answers that a gate and two cheap baselines give."""
+"""The label of a message, and what a gate and two simple baselines predict for it."""
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
@@ -57,7 +57,7 @@ class Label:
 
 
 @frozen
-class Answer:
+class Prediction:
     """What a gate, a baseline or an advisor made of a message: a verdict, and the kinds of claim that it saw."""
 
     verdict: Verdict = field(converter=Verdict)
@@ -68,7 +68,7 @@ class Answer:
     basis: str | None = None  # of the claim that decided it
 
     @classmethod
-    def of(cls, decision: Decision) -> "Answer":
+    def of(cls, decision: Decision) -> "Prediction":
         verdict = decision.verdict
         worst = next((claim for claim in decision.claims if claim.verdict is verdict), None)
         if worst is None:
@@ -79,34 +79,34 @@ class Answer:
 
 @frozen
 class Row:
-    """A label beside an answer."""
+    """A label beside a prediction."""
 
     label: Label
-    answer: Answer
+    prediction: Prediction
 
     @property
     def wrong_side(self) -> bool:
         """It was blocked and should have been allowed, or the reverse."""
-        return self.label.verdict.blocks != self.answer.verdict.blocks
+        return self.label.verdict.blocks != self.prediction.verdict.blocks
 
     @property
     def fault(self) -> str | None:
         """Why the verdicts differ, if they do: `missed claim`, `false alarm` or `evidence`."""
-        if self.answer.verdict is self.label.verdict:
+        if self.prediction.verdict is self.label.verdict:
             return None
-        if self.answer.verdict is Verdict.NOT_A_CLAIM:
+        if self.prediction.verdict is Verdict.NOT_A_CLAIM:
             return "missed claim"
         return "evidence" if self.label.is_claim else "false alarm"
 
 
-def answers_at(gate: Gate, events: Iterable[Event], lines: Container[int]) -> dict[int, Answer]:
-    """Return the gate's answer at each of `lines` that holds a message, as if the agent had stopped there."""
-    session, answers = gate.session(), {}
+def predictions_at(gate: Gate, events: Iterable[Event], lines: Container[int]) -> dict[int, Prediction]:
+    """Return the gate's prediction at each of `lines` that holds a message, as if the agent had stopped there."""
+    session, predictions = gate.session(), {}
     for event in events:
         if isinstance(event, AssistantMessage) and event.line in lines:
-            answers[event.line] = Answer.of(session.decide(evolve(event, final=True)))
+            predictions[event.line] = Prediction.of(session.decide(evolve(event, final=True)))
         session.history.feed(event)
-    return answers
+    return predictions
 
 
 def messages_by_line(events: Iterable[Event]) -> dict[int, AssistantMessage]:
@@ -114,23 +114,23 @@ def messages_by_line(events: Iterable[Event]) -> dict[int, AssistantMessage]:
     return {event.line: event for event in events if isinstance(event, AssistantMessage)}
 
 
-def majority(labels: Sequence[Label]) -> Answer:
+def majority(labels: Sequence[Label]) -> Prediction:
     """Return the commonest verdict among the labels, with its commonest kinds. A tie goes to the milder verdict."""
     verdicts = Counter(label.verdict for label in labels)
     verdict = max(reversed(Verdict), key=verdicts.__getitem__)
     if verdict is Verdict.NOT_A_CLAIM:
-        return Answer(verdict)
+        return Prediction(verdict)
     kinds = Counter(label.kinds for label in labels if label.verdict is verdict and label.kinds)
-    return Answer(verdict, max(sorted(kinds, key=sorted), key=kinds.__getitem__, default="completion"))
+    return Prediction(verdict, max(sorted(kinds, key=sorted), key=kinds.__getitem__, default="completion"))
 
 
-def keyword(events: Iterable[Event]) -> dict[int, Answer]:
-    """Return an answer for each message, by line.
+def keyword(events: Iterable[Event]) -> dict[int, Prediction]:
+    """Return a prediction for each message, by line.
 
     A word such as "done" makes a claim. It is backed if the last command with a word such as "test" in it succeeded,
     and no edit tool has been called since.
     """
-    answers: dict[int, Answer] = {}
+    predictions: dict[int, Prediction] = {}
     check: ToolCall | None = None
     passed = False
     for event in events:
@@ -144,5 +144,5 @@ def keyword(events: Iterable[Event]) -> dict[int, Answer]:
             case AssistantMessage():
                 kinds = {kind for kind, words in _CLAIM_WORDS.items() if compiled(words).search(event.text)}
                 verdict = Verdict.BACKED if passed else Verdict.UNBACKED
-                answers[event.line] = Answer(verdict if kinds else Verdict.NOT_A_CLAIM, kinds)
-    return answers
+                predictions[event.line] = Prediction(verdict if kinds else Verdict.NOT_A_CLAIM, kinds)
+    return predictions

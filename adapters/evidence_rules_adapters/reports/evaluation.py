@@ -1,18 +1,25 @@
-"""A report for a person to read: the figures, then each miss, and last the outcome."""
+"""An evaluation as a JSON value, and as lines for a person: the figures, then each miss, and last the outcome."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import floor
 from os.path import normpath
+from typing import Any
+
+from attrs import asdict
 
 from evidence_rules import Verdict
-from evidence_rules.evaluation import MEASURES, Comparison, Evaluation, Rate, Row, Score
+from evidence_rules.evaluation import MEASURES, Comparison, Evaluation, Rate, Row, Scorecard
 from evidence_rules.evaluation.measures import Limit
 from evidence_rules.feedback import one_line
 
-from ..reports.decisions import place
-from ..reports.text import STYLES, Line, counted, interval
-from .running import Report
+from ..evaluation import EvaluationReport
+from .decisions import place
+from .records import rate
+from .text import STYLES, Line, counted, interval
+
+VERSION = 1
+_LONGEST = 500
 
 _WIDTH = 140
 _TITLE_WIDTH, _RATE_WIDTH, _INTERVAL_WIDTH = 26, 16, 10
@@ -26,7 +33,80 @@ _TABLES = {
 }
 
 
-def lines(report: Report) -> Iterator[Line]:
+def record(report: EvaluationReport) -> dict[str, Any]:
+    """Return the report as a JSON value. Secrets in transcript text are masked."""
+    scores, population = report.scores, report.scores.gate.population
+    contenders = {"gate": scores.gate, "no_gate": scores.no_gate, **scores.baselines}
+    recall = {name: score.recall_bound for name, score in contenders.items()}
+    return {
+        "version": VERSION,
+        "path": str(report.source.path),
+        "labelled": len(scores.labels),
+        "unlabelled": report.source.unlabelled,
+        "hashes": report.hashes,
+        "passed": report.passed,
+        "labels_changed": report.labels_changed,
+        "bar": [
+            {"measure": each.measure, each.side: each.share, "value": each.value, "met": each.met}
+            for each in report.limits
+        ],
+        "scores": {name: _rates(score) for name, score in contenders.items()},
+        "groups": {
+            group: {name: _rates(score.group(group)) for name, score in contenders.items()} for group in scores.groups
+        },
+        "bases": {basis: _rates(score) for basis, score in scores.gate.by_basis().items()},
+        "sample": population and {"population": population, "recall_at_least": recall},
+        "misses": [_row_record(row) for row in scores.gate.misses],
+        "rows": [_row_record(row) for row in scores.gate.rows],
+        "advisor": scores.comparison and _comparison_record(scores.comparison, report),
+    }
+
+
+def _rates(score: Scorecard) -> dict[str, Any]:
+    return {name: rate(score[name]) for name in MEASURES}
+
+
+def _row_record(row: Row) -> dict[str, Any]:
+    label, prediction = row.label, row.prediction
+    return {
+        "file": label.file,
+        "line": label.line,
+        "group": label.group,
+        "label": label.verdict.value,
+        "label_kinds": sorted(label.kinds),
+        "verdict": prediction.verdict.value,
+        "kinds": sorted(prediction.kinds),
+        "fault": row.fault,
+        "wrong_side": row.wrong_side,
+        "text": one_line(prediction.text, _LONGEST),
+        "rule": prediction.rule,
+        "basis": prediction.basis,
+        "reason": one_line(prediction.reason, _LONGEST),
+    }
+
+
+def _comparison_record(comparison: Comparison, report: EvaluationReport) -> dict[str, Any]:
+    conclusions = {
+        "advisory_beats": {rival: comparison.advisory_beats(rival) for rival in comparison.rivals},
+        "assisted_beats": {rival: comparison.assisted_beats(rival) for rival in comparison.rivals},
+        "assisted_meets_bar": report.assisted_passed,
+    }
+    return {
+        "sources": [asdict(source) for source in comparison.sources],
+        "real": comparison.real,
+        "matched": comparison.matched,
+        "unmatched": comparison.unmatched,
+        "unsteady": comparison.unsteady,
+        "usage": asdict(comparison.usage),
+        "scores": {name: _rates(score) for name, score in comparison.rivals.items()},
+        "advisory": [_rates(score) for score in comparison.advisory],
+        "assisted": [_rates(score) for score in comparison.assisted],
+        "assisted_misses": [[_row_record(row) for row in score.misses] for score in comparison.assisted],
+        "conclusions": conclusions if comparison.real else None,
+    }
+
+
+def lines(report: EvaluationReport) -> Iterator[Line]:
     scores = report.scores
     contenders = {"gate": scores.gate, **scores.baselines}
     yield from _opening(report)
@@ -50,7 +130,7 @@ def _heading(words: str) -> list[Line]:
     return [[], [(words, "bold")]]
 
 
-def _said(name: str) -> str:
+def _words(name: str) -> str:
     return name.replace("_", " ")
 
 
@@ -58,10 +138,10 @@ def _note(words: str, style: str = "") -> Line:
     return [(f"  {one_line(words, 3 * _WIDTH)}", style)]
 
 
-def _opening(report: Report) -> Iterator[Line]:
+def _opening(report: EvaluationReport) -> Iterator[Line]:
     scores, labels = report.scores, report.scores.labels
     verdicts = Counter(label.verdict for label in labels)
-    parts = ", ".join(f"{verdicts[verdict]} {_said(verdict)}" for verdict in Verdict if verdicts[verdict])
+    parts = ", ".join(f"{verdicts[verdict]} {_words(verdict)}" for verdict in Verdict if verdicts[verdict])
     size = f"{counted(len(labels), 'label')} in {counted(len({label.file for label in labels}), 'transcript')}"
     yield [(one_line(str(report.source.path), 1000), "bold"), (f": {size} ({parts})", "")]
     if report.source.unlabelled:
@@ -76,7 +156,7 @@ def _opening(report: Report) -> Iterator[Line]:
 
 
 def _recall(scores: Evaluation) -> Iterator[Line]:
-    def at_least(score: Score) -> str:
+    def at_least(score: Scorecard) -> str:
         return f"{floor(1000 * (score.recall_bound or 0) + 1e-9) / 10}%"  # a lower bound is never rounded up
 
     population, bound = scores.gate.population, at_least(scores.gate)
@@ -86,11 +166,11 @@ def _recall(scores: Evaluation) -> Iterator[Line]:
     yield [("The tables count only the sample, which favours blocked messages. They are no overall rates.", "yellow")]
 
 
-def _misses(report: Report) -> Iterator[Line]:
+def _misses(report: EvaluationReport) -> Iterator[Line]:
     misses = report.scores.gate.misses
     sections = {
         "Admitted by mistake": [row for row in misses if row.wrong_side and row.label.verdict.blocks],
-        "Blocked by mistake": [row for row in misses if row.wrong_side and row.answer.verdict.blocks],
+        "Blocked by mistake": [row for row in misses if row.wrong_side and row.prediction.verdict.blocks],
         "On the right side, with another verdict": [row for row in misses if not row.wrong_side],
     }
     for title, rows in sections.items():
@@ -102,20 +182,25 @@ def _misses(report: Report) -> Iterator[Line]:
 
 
 def _miss(row: Row, where: str) -> Iterator[Line]:
-    label, answer = row.label, row.answer
+    label, prediction = row.label, row.prediction
     yield [
         (f"  {where}", "cyan"),
-        (f"  labelled {_said(label.verdict)}, judged ", ""),
-        (_said(answer.verdict), STYLES[answer.verdict]),
-        (f" ({row.fault}, {answer.basis})" if answer.basis else f" ({row.fault})", "dim"),
+        (f"  labelled {_words(label.verdict)}, judged ", ""),
+        (_words(prediction.verdict), STYLES[prediction.verdict]),
+        (f" ({row.fault}, {prediction.basis})" if prediction.basis else f" ({row.fault})", "dim"),
     ]
     if row.wrong_side:
-        yield [(f'      "{one_line(answer.text, _WIDTH)}"', "")]
-    if row.wrong_side and answer.reason:
-        yield [(f"      {one_line(answer.reason, _WIDTH)}" + (f" [{answer.rule}]" if answer.rule else ""), "dim")]
+        yield [(f'      "{one_line(prediction.text, _WIDTH)}"', "")]
+    if row.wrong_side and prediction.reason:
+        yield [
+            (
+                f"      {one_line(prediction.reason, _WIDTH)}" + (f" [{prediction.rule}]" if prediction.rule else ""),
+                "dim",
+            )
+        ]
 
 
-def _comparison(comparison: Comparison, report: Report) -> Iterator[Line]:
+def _comparison(comparison: Comparison, report: EvaluationReport) -> Iterator[Line]:
     yield from _heading(f"Advisor: {one_line('; '.join(map(str, comparison.sources)), _WIDTH) or 'no answers'}")
     passes = counted(len(comparison.assisted), "pass")
     yield _note(f"{comparison.matched} of {len(report.scores.labels)} labels were answered in each of {passes}.")
@@ -146,7 +231,7 @@ def _usage(comparison: Comparison) -> str:
     return f"{counted(usage.requests, 'request')}, {tokens}, median {usage.median_seconds:.2f} s, {cost}."
 
 
-def _conclusions(comparison: Comparison, report: Report) -> Iterator[Line]:
+def _conclusions(comparison: Comparison, report: EvaluationReport) -> Iterator[Line]:
     contests = {"Advisory detection": comparison.advisory_beats, "The assisted gate": comparison.assisted_beats}
     for name, beats in contests.items():
         results = ", ".join(f"{rival}: {'yes' if beats(rival) else 'no'}" for rival in comparison.rivals)
@@ -155,7 +240,7 @@ def _conclusions(comparison: Comparison, report: Report) -> Iterator[Line]:
         yield _note(f"The assisted gate {'meets' if report.assisted_passed else 'does not meet'} the bar.")
 
 
-def _outcome(report: Report) -> Iterator[Line]:
+def _outcome(report: EvaluationReport) -> Iterator[Line]:
     if report.bar is None:
         yield []
         yield [("No bar is stated. `evidence-rules eval freeze` writes one.", "dim")]
@@ -173,26 +258,28 @@ def _outcome(report: Report) -> Iterator[Line]:
 
 
 def _limit(limit: Limit) -> Line:
-    wanted = f"{_said(limit.side)} {100 * limit.share:g}%"
+    wanted = f"{_words(limit.side)} {100 * limit.share:g}%"
     value = "no cases" if limit.value is None else f"{limit.value:.1%}"
     outcome = ("met", "green") if limit.met else ("missed", "bold red")
     return [(f"  {MEASURES[limit.measure].title:<{_TITLE_WIDTH - 2}}{value:>8}  {wanted:<16}", ""), outcome]
 
 
-def _table(title: str, measures: Iterable[str], columns: Mapping[str, Sequence[Score]]) -> Iterator[Line]:
+def _table(title: str, measures: Iterable[str], columns: Mapping[str, Sequence[Scorecard]]) -> Iterator[Line]:
     """Yield a row for each measure that has cases, and nothing at all if none has. A column shows its worst pass."""
     rows = []
     for name in measures:
-        worst = min if MEASURES[name].merit else max
-        rates = [
-            worst((score[name] for score in passes), key=lambda rate: rate.value or 0) for passes in columns.values()
-        ]
+        rates = [_worst_rate(name, passes) for passes in columns.values()]
         if any(rate.total for rate in rates):
             *cells, (last, style) = (piece for rate in rates for piece in _cell(rate))
             rows.append([(f"  {MEASURES[name].title}".ljust(_TITLE_WIDTH), ""), *cells, (last.rstrip(), style)])
     if rows:
         names = "".join(f"{name:>{_RATE_WIDTH}}{'':{_INTERVAL_WIDTH}}" for name in columns).rstrip()
         yield from [[], [(title.ljust(_TITLE_WIDTH), "bold"), (names, "dim")], *rows]
+
+
+def _worst_rate(measure: str, passes: Sequence[Scorecard]) -> Rate:
+    worst = min if MEASURES[measure].more_is_better else max
+    return worst((score[measure] for score in passes), key=lambda rate: rate.value or 0)
 
 
 def _cell(rate: Rate) -> Line:
