@@ -1,5 +1,6 @@
 """The files to time, put together from synthetic or real sessions."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from itertools import count, cycle
@@ -74,6 +75,36 @@ def write_many(folder: Path, sessions: Sessions, megabytes: float) -> list[Path]
         with paths[-1].open("wb") as file:
             size += sum(map(file.write, session))
     return paths
+
+
+def write_stops(folder: Path, sessions: Sessions, stops: int) -> list[tuple[Path, str]]:
+    """Transcripts that end at a hand-over, each with its last message: one at random from each session that has any."""
+    folder.mkdir()
+    random, written = Random(0), list[tuple[Path, str]]()
+    for session in map(list, sessions):
+        if hand_overs := list(_hand_overs(session)):
+            end, message = random.choice(hand_overs)
+            written.append((folder / f"{len(written):04}.jsonl", message))
+            written[-1][0].write_bytes(b"".join(session[:end]))
+        if len(written) == stops:
+            break
+    return written
+
+
+def _hand_overs(lines: list[bytes]) -> Iterator[tuple[int, str]]:
+    """The number of lines up to each message that no call follows in its turn, and its text."""
+    last = None
+    for number, line in enumerate(lines, 1):
+        record = json.loads(line)
+        if record.get("type") not in ("user", "assistant") or record.get("isSidechain"):
+            continue
+        content = record["message"]["content"]
+        block = content[-1] if isinstance(content, list) and content else {}
+        if record["type"] == "user" and last and block.get("type") != "tool_result":
+            yield last
+        last = (number, block["text"]) if record["type"] == "assistant" and block.get("type") == "text" else None
+    if last:
+        yield last
 
 
 def write_claims(path: Path, claims: int, a_turn: int) -> Path:

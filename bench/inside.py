@@ -29,9 +29,11 @@ def _steps(n: int, stale: bool) -> Iterator[Event]:
 def decide(turns: str, verdict: str) -> float:
     """The median milliseconds of a decision. Each has a new message and new events, so none is a repeat."""
     session, fed, n, times = Gate().session(), 0, 0, list[float]()
+    if turns == "a call pending":
+        session.feed(UserMessage("Go on."), ToolCall(Shell("sleep 600"), "open", "/project"))
     while len(times) < DECISIONS:
         n += 1
-        events = [*[UserMessage("Go on.")] * (turns == "many turns" or n == 1), *_steps(n, verdict == "blocked")]
+        events = [*[UserMessage("Go on.")] * (turns == "many turns" or (turns == "one turn" and n == 1)), *_steps(n, verdict == "blocked")]
         session.feed(*events)
         if (fed := fed + len(events)) >= EVENTS:
             start = time.perf_counter()

@@ -7,12 +7,12 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from .inputs import CLAIM, NO_CLAIM, Sessions, ending, write_claims, write_long, write_many
+from .inputs import CLAIM, NO_CLAIM, Sessions, ending, write_claims, write_long, write_many, write_stops
 from .measuring import Cost, interleaved, run
 from .table import Row, limited, raced
 from .tools import Ours, Rival
 
-PARTS = ("hook", "audit", "decide", "growth", "commands", "adapters")
+PARTS = ("stops", "hook", "audit", "decide", "growth", "commands", "adapters")
 _INSIDE, _SHAPES = Path(__file__).with_name("inside.py"), Path(__file__).with_name("shapes.py")
 # How many times dearer a unit of input may be when there is ten times as much.
 _LINEAR = 1.5
@@ -26,10 +26,16 @@ class Suite:
     ) -> None:
         self.ours, self.rival, self.sessions, self.folder, self.formats = ours, rival, sessions, folder, formats
 
+    def stops(self) -> Iterator[Row]:
+        stops = write_stops(self.folder / "stops", self.sessions(), 60)
+        ours, rival = interleaved([partial(tool.stops, stops) for tool in (self.ours, self.rival)], rounds=3)
+        shown = f"{ours.cpu / len(stops) * 1e3:.0f} ms", f"{rival.cpu / len(stops) * 1e3:.0f} ms"
+        yield raced(f"Hook, mean of {len(stops)} hand-overs, CPU time", shown, rival.cpu / ours.cpu, 1.5)
+
     def hook(self) -> Iterator[Row]:
         for work, megabytes, message, looks_back, bar in (
             ("0.3 MB", 0.3, CLAIM, False, 1.5),
-            ("20 MB", 20, CLAIM, False, 2),
+            ("20 MB", 20, CLAIM, False, 4),
             ("20 MB that must be read whole", 20, CLAIM, True, None),
             ("20 MB and no claim", 20, NO_CLAIM, False, None),
         ):
@@ -46,11 +52,11 @@ class Suite:
         ours, rival = interleaved([partial(tool.audit, self._many) for tool in (self.ours, self.rival)], rounds=5)
         work, megabytes = f"Audit, 180 MB in {len(self._many)} files", _megabytes(self._many)
         shown = f"{megabytes / ours.wall:.0f} MB/s", f"{megabytes / rival.wall:.0f} MB/s"
-        yield raced(f"{work}, wall time", shown, rival.wall / ours.wall, 2)
+        yield raced(f"{work}, wall time", shown, rival.wall / ours.wall, 2.5)
         yield raced(f"{work}, CPU time", (f"{ours.cpu:.2f} s", f"{rival.cpu:.2f} s"), rival.cpu / ours.cpu)
 
     def decide(self) -> Iterator[Row]:
-        for turns, verdict in product(("one turn", "many turns"), ("backed", "blocked")):
+        for turns, verdict in product(("one turn", "many turns", "a call pending"), ("backed", "blocked")):
             work = f"`Session.decide` after 10,000 events, {turns}, {verdict}"
             yield limited(work, self._inside("decide", turns, verdict), " ms", 1)
 

@@ -40,11 +40,22 @@ class Tool:
         """How many files an audit read, and how many claims it objected to."""
         raise NotImplementedError
 
-    def hook(self, transcript: Path, message: str) -> Cost:
+    def stop(self, transcript: Path, message: str) -> tuple[Cost, str]:
+        """The cost of one run of the hook, and its reply."""
         # Under a known session id, a tool could stop judging once it had blocked often enough.
         payload = {"session_id": str(uuid4()), "hook_event_name": "Stop", "stop_hook_active": False}
         payload |= {"transcript_path": str(transcript), "cwd": ROOT, "last_assistant_message": message}
-        cost, reply = run([self.python, "-I", "-c", *self.hook_arguments()], self.home, json.dumps(payload))
+        return run([self.python, "-I", "-c", *self.hook_arguments()], self.home, json.dumps(payload))
+
+    def stops(self, hand_overs: Sequence[tuple[Path, str]]) -> Cost:
+        """The total cost of many stops, to some of which the tool must object."""
+        costs, replies = zip(*(self.stop(*each) for each in hand_overs), strict=True)
+        if not 0 < sum(reply.strip() not in ("", "{}") for reply in replies) < len(replies):
+            raise BenchError(f"{self.program} gave the same answer to every stop")
+        return Cost(sum(each.cpu for each in costs), sum(each.wall for each in costs), max(each.peak for each in costs))
+
+    def hook(self, transcript: Path, message: str) -> Cost:
+        cost, reply = self.stop(transcript, message)
         if not is_right_reply(reply, message):
             raise BenchError(f"{self.program} did not judge {transcript.name} rightly: {reply.strip()!r}")
         return cost
