@@ -33,7 +33,10 @@ def decide(turns: str, verdict: str) -> float:
         session.feed(UserMessage("Go on."), ToolCall(Shell("sleep 600"), "open", "/project"))
     while len(times) < DECISIONS:
         n += 1
-        events = [*[UserMessage("Go on.")] * (turns == "many turns" or (turns == "one turn" and n == 1)), *_steps(n, verdict == "blocked")]
+        events = [
+            *[UserMessage("Go on.")] * (turns == "many turns" or (turns == "one turn" and n == 1)),
+            *_steps(n, verdict == "blocked"),
+        ]
         session.feed(*events)
         if (fed := fed + len(events)) >= EVENTS:
             start = time.perf_counter()

@@ -1,5 +1,7 @@
 """No "done" without a passing check."""
 
+from typing import TYPE_CHECKING
+
 from evidence_rules._version import __version__ as __version__
 from evidence_rules.claims.model import Claim, ClaimDetector
 from evidence_rules.decision import Decision, Verdict
@@ -12,9 +14,11 @@ from evidence_rules.facts.tools import Checker, Writer
 from evidence_rules.gate import Gate, Session
 from evidence_rules.kinds import ClaimKind
 from evidence_rules.rules.case import Case
-from evidence_rules.rules.findings import Finding, Outcome
-from evidence_rules.rules.rule import Condition, Remedy, Rule, WayOut, condition, example, rule
-from evidence_rules.ruleset import RuleSet
+from evidence_rules.rules.findings import Finding, Outcome, Remedy, WayOut
+
+if TYPE_CHECKING:
+    from evidence_rules.rules.rule import Condition, Rule, condition, example, rule
+    from evidence_rules.ruleset import RuleSet
 
 __all__ = [
     "AssistantMessage",
@@ -58,3 +62,16 @@ __all__ = [
     "example",
     "rule",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Return a name for writing rules. These load on first use, since most stops have no claim to judge."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import import_module
+
+    return getattr(import_module(".ruleset" if name == "RuleSet" else ".rules.rule", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -14,7 +14,8 @@ from evidence_rules.conditions import (
     run_saw_change,
     tests_unaltered,
 )
-from evidence_rules.rules.rule import Remedy, Rule, example
+from evidence_rules.rules.findings import Remedy
+from evidence_rules.rules.rule import Rule, example
 
 _FAILURE = "edit src/cart.py\n$ pytest\n| FAILED tests/test_cart.py::test_total\nexit 1\n"
 

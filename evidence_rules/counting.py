@@ -6,7 +6,6 @@ from attrs import evolve
 
 from evidence_rules.claims.model import Claim, Disclosure
 from evidence_rules.events import AssistantMessage
-from evidence_rules.facts.calls import named_check
 from evidence_rules.facts.model import Basis, Check, Hidden, Origin, Write
 from evidence_rules.kinds import ANY_CHECK, ClaimKind
 from evidence_rules.rules.case import Case, Scene
@@ -17,8 +16,7 @@ _CLAIMED_BY_NAMING = {"test": "tests", "build": "build", "lint": "lint", "types"
 
 def case_of(scene: Scene, claim: Claim, kinds: Mapping[str, ClaimKind]) -> Case | None:
     """Return what the rules are to be asked about a claim, or None if it asks for no check in this turn."""
-    history = scene.history
-    named = named_check(claim.command, history.workspace, history.toolbox) if claim.command else None
+    named = scene.history.named_check(claim.command) if claim.command else None
     if claim.command and claim.kind == "checks":
         if named is None:
             return None

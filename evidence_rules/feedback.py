@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from evidence_rules.facts.model import Check
 from evidence_rules.judgment import Judgment, Verdict
-from evidence_rules.rules.rule import Remedy, WayOut
+from evidence_rules.rules.findings import Remedy, WayOut
 
 # Lets an adapter tell our feedback from a human's message when it comes back in a transcript.
 PREFIX = "[evidence-rules]"

@@ -1,6 +1,8 @@
 """The gate: one evaluation, whether a conversation is replayed or live."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -13,11 +15,14 @@ from evidence_rules.facts.history import History, not_an_event
 from evidence_rules.facts.model import Hidden
 from evidence_rules.facts.toolbox import Toolbox
 from evidence_rules.facts.tools import Checker, Writer
-from evidence_rules.judging import Judge
 from evidence_rules.kinds import ACTS, ANY_CHECK, BUILT_IN, ClaimKind
 from evidence_rules.rules.case import Case, Scene
-from evidence_rules.rules.rule import Remedy, Rule
-from evidence_rules.ruleset import RuleSet
+from evidence_rules.rules.findings import Remedy
+
+if TYPE_CHECKING:  # most stops have no claim to judge, and save a tenth of a hook's time by not loading the rules
+    from evidence_rules.judging import Judge
+    from evidence_rules.rules.rule import Rule
+    from evidence_rules.ruleset import RuleSet
 
 
 class Gate:
@@ -29,14 +34,19 @@ class Gate:
 
     def __init__(
         self,
-        rules: Iterable[Rule] | None = None,
+        rules: "Iterable[Rule] | None" = None,
         *,
         kinds: Iterable[ClaimKind] = (),
         tools: Iterable[Checker | Writer] = (),
         inert: Iterable[str] = (),
         detector: ClaimDetector | None = None,
     ) -> None:
-        self.rules = RuleSet.default() if rules is None else RuleSet(rules)
+        self.has_default_rules = True
+        if rules is not None:
+            from evidence_rules.ruleset import RuleSet
+
+            self.rules = RuleSet(rules)
+            self.has_default_rules = self.rules == RuleSet.default()
         self.tools = tuple(tools)
         self.inert = (inert,) if isinstance(inert, str) else tuple(inert)
         own_checks = [kind for tool in self.tools if isinstance(tool, Checker) for kind in tool.kinds]
@@ -47,6 +57,12 @@ class Gate:
         self.kinds = {kind.name: kind for kind in (*built_in, *kinds)}
         self.detector = _detector(self.kinds, detector)
         self._toolbox = Toolbox(self.tools)
+
+    @cached_property
+    def rules(self) -> "RuleSet":
+        from evidence_rules.ruleset import RuleSet
+
+        return RuleSet.default()
 
     def session(self) -> "Session":
         """Return a live conversation, to be fed events as they happen."""
@@ -93,7 +109,7 @@ class Session:
     def __init__(self, gate: Gate, explain: bool = False) -> None:
         self.gate = gate
         self.history = History(gate._toolbox, gate.inert)
-        self._judge = Judge(list(gate.rules), explain)
+        self._explain = explain
         self._readings: dict[tuple[str, bool, int], Reading] = {}
         self._turn = self.history.turn
 
@@ -111,11 +127,11 @@ class Session:
         """
         if isinstance(message, str):
             message = AssistantMessage(message)
-        reading, reopen = self._read(message), list(reopen)
-        if not (reading.claims or reading.acts or reopen or (reading.disclosures and self._judge.insistent)):
+        reading, reopen = self.read(message), list(reopen)
+        if not (reading.claims or reading.acts or reopen or (reading.disclosures and self._may_insist)):
             return Decision(message, waiting=reading.waiting)
         self.history.catch_up()
-        scene = Scene(self.history, message, reading, self._read)
+        scene = Scene(self.history, message, reading, self.read)
         judged = [self._judged(scene, claim) for claim in reading.claims]
         judged += [self._judged(scene, act) for act in reading.acts]
         judged.append(self._despite_admission(scene))
@@ -129,13 +145,25 @@ class Session:
         calls = [call.event for call in self.history.turn.calls if call.is_open()]
         return [event for event in calls if isinstance(event, ToolCall)]
 
-    def _read(self, message: AssistantMessage) -> Reading:
+    def read(self, message: AssistantMessage) -> Reading:
+        """Return what a message claims and admits. Within a turn, each is read once."""
         if self._turn is not self.history.turn:
             self._turn, self._readings = self.history.turn, {}
         key = message.text, message.final, message.line
         if (reading := self._readings.get(key)) is None:
             reading = self._readings[key] = self.gate.detector.read(message)
         return reading
+
+    @cached_property
+    def _judge(self) -> "Judge":
+        from evidence_rules.judging import Judge
+
+        return Judge(list(self.gate.rules), self._explain)
+
+    @property
+    def _may_insist(self) -> bool:
+        """Whether a rule judges even a hand-over that admits to being unchecked."""
+        return not self.gate.has_default_rules and bool(self._judge.insistent)
 
     def _judged(self, scene: Scene, claim: Claim) -> Judgment | None:
         """Return the judgment on a claim, or None if it does not count."""
@@ -146,10 +174,10 @@ class Session:
             return self._judge.judge(case, per_file=kind is not None and kind.about_changes)
         # With no change there is nothing to verify, unless the claim is of a write that never happened.
         is_withdrawn = any(disclosure.withdraws for disclosure in scene.reading.disclosures)
-        return None if is_withdrawn else self._judge.contradiction(Case(scene, claim, ()))
+        return None if is_withdrawn or claim.implicit else self._judge.contradiction(Case(scene, claim, ()))
 
     def _despite_admission(self, scene: Scene) -> Judgment | None:
-        hand_over = admitted_hand_over(scene, self.gate.kinds) if self._judge.insistent else None
+        hand_over = admitted_hand_over(scene, self.gate.kinds) if self._may_insist else None
         return self._judge.despite_admission(hand_over) if hand_over else None
 
     def _unreadable_ending(self, gap: Omitted) -> Decision:
@@ -157,7 +185,7 @@ class Session:
         claim = Claim("completion", "", implicit=True)
         self.history.catch_up()
         rule = self._judge.objector_to(
-            Case(Scene(self.history, message, Reading(), self._read), claim, ANY_CHECK), hidden
+            Case(Scene(self.history, message, Reading(), self.read), claim, ANY_CHECK), hidden
         )
         reason = f"the last message may be hidden: {gap.reason}"
         judgment = Judgment(claim, Verdict.UNKNOWN, rule.id if rule else None, reason, (hidden,), remedy=Remedy.CHECK)

@@ -10,8 +10,8 @@ from evidence_rules.facts.files import File
 from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Origin, Result, Write
 from evidence_rules.judgment import Judgment, Trial, Verdict
 from evidence_rules.rules.case import Case
-from evidence_rules.rules.findings import HOLDS, Finding, Outcome
-from evidence_rules.rules.rule import Remedy, Rule, WayOut
+from evidence_rules.rules.findings import HOLDS, Finding, Outcome, Remedy, WayOut
+from evidence_rules.rules.rule import Rule
 from evidence_rules.rules.window import Window
 
 _VERDICTS = {Outcome.FAILS: Verdict.UNBACKED, Outcome.UNKNOWN: Verdict.UNKNOWN, Outcome.HOLDS: Verdict.BACKED}

@@ -8,8 +8,7 @@ from evidence_rules.claims.model import Claim
 from evidence_rules.facts.files import File
 from evidence_rules.facts.model import Basis, Check, Fact
 from evidence_rules.records import Record
-from evidence_rules.rules.findings import Finding
-from evidence_rules.rules.rule import Remedy, WayOut
+from evidence_rules.rules.findings import Finding, Remedy, WayOut
 
 
 class Verdict(StrEnum):

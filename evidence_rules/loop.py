@@ -96,7 +96,7 @@ class Progress:
         self.open_claims = tuple(blocked.values())
 
     def _has_claims(self, session: Session, message: AssistantMessage) -> bool:
-        return bool(self.open_claims or session.gate.detector.read(message).claims)
+        return bool(self.open_claims or session.read(message).claims)
 
     def to_json(self) -> dict[str, Any]:
         """Return plain values that `from_json` reads, with secrets masked."""

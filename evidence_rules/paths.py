@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from evidence_rules.patterns import compiled
 
+_WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
+
 
 @lru_cache(maxsize=4096)
 def resolve(path: str, cwd: str = ".") -> str:
@@ -67,3 +69,12 @@ def name(path: str) -> str:
 def suffix(path: str) -> str:
     stem, _, ending = name(path).rpartition(".")
     return ending.lower() if stem else ""
+
+
+@lru_cache(maxsize=1024)
+def program_name(word: str) -> str:
+    """Return `pytest` for `.venv\\Scripts\\pytest.exe`, `python` for `python3.12`, `tsc` for `tsc@5`."""
+    bare = word.replace("\\", "/").rpartition("/")[2].lower().partition("@")[0]
+    if bare.endswith(_WINDOWS_ENDINGS):
+        bare = bare[:-4]
+    return "python" if bare.rstrip("0123456789.") in ("python", "py", "pypy") else bare

@@ -8,7 +8,7 @@ from attrs import evolve
 from evidence_rules import paths
 from evidence_rules.facts.catalogue import names, signs
 from evidence_rules.facts.model import Basis, Check, Origin, Write
-from evidence_rules.facts.recognisers.invocation import name_words
+from evidence_rules.facts.naming import name_words
 from evidence_rules.facts.selection import Included, Selection, segments
 from evidence_rules.patterns import compiled
 from evidence_rules.rules.case import Case

@@ -6,7 +6,6 @@ from evidence_rules import paths
 from evidence_rules.facts.catalogue import names
 from evidence_rules.facts.files import File, is_test_folder
 from evidence_rules.facts.model import Check, Origin, Run, Write
-from evidence_rules.facts.recognisers.unfamiliar import ALL_STEPS
 from evidence_rules.facts.selection import Selection, segments
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding, Outcome
@@ -190,7 +189,12 @@ def run_is_as_wide(case: Case) -> Finding:
     """For "all tests", the check neither chose nor left out tests. The whole package that was changed will do."""
     check, claim, named = case.check, case.claim, case.named
     names_whole_run = named and named.kind == "test" and not named.selection.is_narrowed and claim.count is None
-    if claim.kind == "checks" and check.remote and check.status == "passed" and len(check.kinds) < len(ALL_STEPS):
+    if (
+        claim.kind == "checks"
+        and check.remote
+        and check.status == "passed"
+        and len(check.kinds) < len(names.STEP_KINDS)
+    ):
         return Finding.fails(f"only some of the jobs in {check.command} had passed", check)
     if check.kind != "test" or not (claim.whole or names_whole_run):
         return Finding.holds()

@@ -1,155 +1,26 @@
 """A call and whatever has come of it so far. It is recognised once, and gives its facts again after each result."""
 
-import shlex
-from collections.abc import Iterable, Iterator, Reversible
+from collections.abc import Iterator, Reversible
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
 from evidence_rules import paths
 from evidence_rules.events import Checked, Delegate, Edit, Invoke, Observed, Omitted, Shell, ToolCall, ToolResult, View
 from evidence_rules.facts.catalogue import signs
-from evidence_rules.facts.effects import Context, Effects, Texts
+from evidence_rules.facts.effects import Context, Effects
 from evidence_rules.facts.files import Workspace
-from evidence_rules.facts.model import Attempt, Basis, Check, Fact, Hidden, Origin, Result, Run, Status, ToolUse, Write
-from evidence_rules.facts.output import settling
-from evidence_rules.facts.output.attribution import Attribution
-from evidence_rules.facts.output.endings import Ending, first_match, run_result
-from evidence_rules.facts.output.summaries import by_shape, plain_text, summaries
+from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Origin, Result, Run, Status, ToolUse, Write
 from evidence_rules.facts.recognisers import others
-from evidence_rules.facts.recognisers.commands import launched, only_reads, plainly_reads, recognise
-from evidence_rules.facts.recognisers.invocation import Invocation
-from evidence_rules.facts.recognisers.writes import recognise_edits
+from evidence_rules.facts.recognisers.edits import recognise_edits
 from evidence_rules.facts.toolbox import Toolbox
-from evidence_rules.shell import Command, ShellSyntaxError, trace
 
-_POSITIONS_A_COMMAND = 4
+if TYPE_CHECKING:
+    from evidence_rules.facts.lines import CommandLine
+
 _LOGS_FOLLOWED = 50
-
-
-class CommandLine:
-    """The commands of one line, each with its effects. Raises ShellSyntaxError for a line that cannot be read."""
-
-    def __init__(self, shell: Shell, cwd: str, position: int, line: int, context: Context) -> None:
-        self.flow = trace(shell.command, cwd, shell.dialect)
-        self.context = context
-        self.commands: list[tuple[Invocation, Effects]] = []
-        for index, command in enumerate(self.flow.commands):
-            is_redirected = command.creates or command.appends
-            if only_reads(command.argv[0], command.argv[1:], context.toolbox) and not is_redirected:
-                continue
-            start = position + index * _POSITIONS_A_COMMAND
-            invocation = Invocation(command, command.argv, command.cwd, start, line, context.toolbox)
-            effects = recognise(invocation, context)
-            context.note(effects)
-            self.commands.append((invocation, effects))
-
-    def logs_written(self) -> Iterator[str]:
-        """Yield the files that take the output of its checks."""
-        for command in (invocation.command for invocation, effects in self.commands if effects.check):
-            if command.stdout and command.stdout not in ("/dev/null", "$(...)"):
-                yield command.stdout
-            yield from (paths.resolve(stage.argv[-1], stage.cwd) for stage in command.filters if stage.program == "tee")
-
-    def files_read(self) -> Iterator[str]:
-        for command in self.flow.commands:
-            if self.context.toolbox.program(command.program).shows_files:
-                yield from (paths.resolve(word, command.cwd) for word in command.argv[1:][-3:] if "." in word)
-
-    def facts(self, result: ToolResult | None, logged: str) -> list[Fact]:
-        """Return what it amounts to. `logged` is output of this line that later calls read from a file."""
-        if not self.commands or (result and result.state == "refused"):
-            return [attempt for _, effects in self.commands for attempt in _refusals(effects.writes)]
-        toolbox = self.context.toolbox
-        checks = {invocation.command: effects.check for invocation, effects in self.commands if effects.check}
-        shares = Attribution(self.flow, checks, result, logged, toolbox)
-        facts: list[Fact] = []
-        for invocation, effects in self.commands:
-            command = invocation.command
-            ending = Ending(
-                command=command,
-                toolbox=toolbox,
-                call=result,
-                output=shares.outputs.get(command, ""),
-                succeeded=shares.succeeded.get(command),
-                skipped=command in shares.skipped,
-                shares_output=not shares.is_only_speaker(command),
-            )
-            facts += _changes(effects, ending)
-            settled = []
-            if effects.check:
-                facts += settling.fixes(effects.check, ending, self.context.workspace)
-                settled = settling.settle(
-                    effects.check, ending, shares.summaries[command], shares.is_only_check(command)
-                )
-                facts += settled
-            if invocation.program.role != "reader":
-                facts.append(_run(invocation, effects, ending, settled))
-        return facts
-
-
-def named_check(command: str, workspace: Workspace, toolbox: Toolbox) -> Check | None:
-    """Return what a command that a message names would check, if it ran."""
-    try:
-        line = CommandLine(Shell(command), workspace.root, 1, 0, Context(workspace, toolbox, Texts()))
-    except ShellSyntaxError:
-        return None
-    checks = [effects.check.check for _, effects in line.commands if effects.check and effects.act is None]
-    return next((check for check in reversed(checks) if not check.incidental), None)
-
-
-def _run(invocation: Invocation, effects: Effects, ending: Ending, settled: list[Check]) -> Run:
-    status: Status
-    if effects.act:
-        status = settling.act_status(effects.act, ending)
-    else:
-        status = settled[0].status if settled else run_result(ending).status
-    return Run(
-        position=invocation.position + 2,
-        line=invocation.line,
-        argv=tuple(invocation.argv),
-        command=effects.check.check.command if effects.check else shlex.join(invocation.command.typed),
-        status=status,
-        output=ending.output,
-        act=effects.act,
-        side_effect=effects.side_effect,
-        interpreted=bool(invocation.program.inline_options) or invocation.program.role == "interpreter",
-        idle_options=launched(invocation).idle_options(),
-    )
-
-
-def _changes(effects: Effects, ending: Ending) -> Iterator[Fact]:
-    """Yield the writes and the hidden work of one command, less those that its output rules out."""
-    if ending.skipped or (effects.unchanged and first_match(effects.unchanged, ending.output)):
-        return
-    yield from effects.attempts
-    if effects.hidden and not _is_a_plain_run(effects, ending):
-        yield effects.hidden
-    if effects.writes_if_shown and not ending.shares_output and first_match(signs.WROTE_FILES, ending.output):
-        yield from (evolve(write, basis=Basis.SHOWN) for write in effects.writes_if_shown)
-    for write in effects.writes:
-        if ending.call is None:
-            yield evolve(write, confirmed=False)
-        elif write.source and not ending.succeeded:
-            yield evolve(write, source=None)  # only a copy known to have worked carries a check
-        elif write.basis is Basis.GUESSED and first_match(signs.WROTE_FILES, ending.output):
-            yield evolve(write, basis=Basis.SHOWN)
-        else:
-            yield write
-        if ending.succeeded is False and write.kind == "create":
-            yield from _refusals([write])
-
-
-def _is_a_plain_run(effects: Effects, ending: Ending) -> bool:
-    """Return True for a script whose name suggests no writing, and which printed a report that shows none."""
-    if effects.script is None or effects.hidden is None or effects.hidden.basis is not Basis.GUESSED:
-        return False
-    is_report = ending.output.strip().count("\n") >= 2 or any(each.kind == "test" for each in by_shape(ending.output))
-    return is_report and not first_match(signs.WROTE_FILES, ending.output)
-
-
-def _refusals(writes: Iterable[Write]) -> list[Attempt]:
-    return [Attempt(write.position, write.line, write.file) for write in writes]
+_STATUS_OF_TOOL: dict[str, Status] = {"finished": "passed", "failed": "failed", "refused": "aborted"}
 
 
 class Call:
@@ -188,14 +59,14 @@ class Call:
             context.note(self.effects)
 
     def _recognise_line(self, shell: Shell, context: Context, logs: Reversible[str]) -> None:
+        from evidence_rules.facts.lines import read_line  # a turn without commands saves a tenth of a hook's time
+
         names_log = any(paths.name(log) in shell.command for log in islice(reversed(logs), _LOGS_FOLLOWED))
-        if not names_log and plainly_reads(shell.command, context.toolbox):
-            return
-        try:
-            self.line = CommandLine(shell, self.cwd, self.position, self.event.line, context)
-        except ShellSyntaxError as error:
-            hidden = Hidden(self.position, self.event.line, f"a command cannot be read: {error}", "script")
-            self.effects = Effects(hidden=hidden, side_effect="open")
+        line = read_line(shell, self.cwd, self.position, self.event.line, context, names_log)
+        if isinstance(line, Hidden):
+            self.effects = Effects(hidden=line, side_effect="open")
+        else:
+            self.line = line
 
     def files_read(self) -> list[str]:
         if isinstance(self.action, View):
@@ -245,7 +116,7 @@ class Call:
         failed = result is not None and result.state in ("refused", "failed")
         facts: list[Fact] = [*effects.attempts]
         if failed:
-            facts += _refusals(effects.writes)
+            facts += [write.as_refused() for write in effects.writes]
         else:
             facts += [write if result else evolve(write, confirmed=False) for write in effects.writes]
         if effects.hidden and not self._never_ran():
@@ -278,17 +149,16 @@ class Call:
         return [Hidden(self.ended, self.event.line, reason, "subagent", changes, pending=pending)]
 
     def _tool_facts(self, invoke: Invoke, toolbox: Toolbox) -> list[Fact]:
+        from evidence_rules.facts.output.summaries import plain_text
+
         result, planned = self.result, self.effects.check
         output = plain_text(result.output) if result else ""
-        status: Status = {"finished": "passed", "failed": "failed", "refused": "aborted"}.get(  # type: ignore[assignment]
-            result.state if result else "", "unknown"
-        )
+        status = _STATUS_OF_TOOL.get(result.state, "unknown") if result else "unknown"
         facts: list[Fact] = [ToolUse(self.position, self.event.line, invoke.tool, invoke.arguments, status, output)]
         if planned and planned.check.origin is Origin.COMMAND and status != "aborted":
-            # A tool that answers at all has not failed as a tool, so only its words can show a pass.
-            command = Command([planned.check.tool], self.cwd, [], [])
-            ending = Ending(command, toolbox, result, output, succeeded=False if status == "failed" else None)
-            facts += settling.settle_tool(planned, ending, summaries(output, planned.checker))
+            from evidence_rules.facts.output.settling import settle_tool
+
+            facts += settle_tool(planned, result, output, toolbox)
         return facts
 
     def _seen(self, observed: Observed, workspace: Workspace) -> list[Write]:
@@ -299,21 +169,29 @@ class Call:
 
     def _corrected(self, facts: list[Fact], observed: Observed, workspace: Workspace) -> list[Fact]:
         """Return the facts with what the work tree shows in place of each guess at what was written."""
-        kept: list[Fact] = []
-        for fact in facts:
-            if isinstance(fact, Hidden):
-                kept.append(evolve(fact, changes="none"))
-            elif not isinstance(fact, Write) or fact.certain:
-                kept.append(fact)
-        known = [fact.file for fact in kept if isinstance(fact, Write)]
+        kept = list(_without_guesses(facts))
+        known = [fact.file.location for fact in kept if isinstance(fact, Write)]
         seen = [write for write in self._seen(observed, workspace) if write.file.matters]
-        seen = [write for write in seen if not any(write.file.is_within(file.location) for file in known)]
+        seen = [write for write in seen if not any(map(write.file.is_within, known))]
         if seen and any(isinstance(fact, Run) and fact.side_effect == "formats" for fact in facts):
             return facts  # a formatter on the same line may be what changed them
+        return [*kept, *self._beside_checks(seen, facts)]
+
+    def _beside_checks(self, seen: list[Write], facts: list[Fact]) -> list[Write]:
+        """Return the writes that the work tree shows, allowing for any check on the same line."""
         checks = [fact.position for fact in facts if isinstance(fact, Check) and not fact.incidental]
-        # Anything but source may be a check's own output.
-        shown = [write for write in seen if write.file.role == "source"] if checks else seen
+        if not checks:
+            return seen
+        shown = [write for write in seen if write.file.role == "source"]  # anything else may be a check's own output
         last_open = max(self._open_positions(), default=self.position)
-        if checks and checks[0] < last_open:  # the times do not say which command of the line it was
+        if checks[0] < last_open:  # the times do not say which command of the line it was
             shown += [evolve(write, position=last_open + 1, basis=Basis.GUESSED) for write in seen]
-        return [*kept, *shown]
+        return shown
+
+
+def _without_guesses(facts: list[Fact]) -> Iterator[Fact]:
+    for fact in facts:
+        if isinstance(fact, Hidden):
+            yield evolve(fact, changes="none")
+        elif not isinstance(fact, Write) or fact.certain:
+            yield fact

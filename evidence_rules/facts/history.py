@@ -23,6 +23,7 @@ from evidence_rules.events import (
     Observed,
     Omitted,
     Other,
+    Shell,
     ToolCall,
     ToolResult,
     UserMessage,
@@ -272,6 +273,12 @@ class History:
                 yield facts[-seen]
             else:
                 return
+
+    def named_check(self, command: str) -> Check | None:
+        """Return what a command that a message names would check, if it ran."""
+        call = Call(ToolCall(Shell(command)), 1, self.workspace.root, 0)
+        call.recognise(Context(self.workspace, self.toolbox, Texts()), logs=[])
+        return call.line.last_check() if call.line else None
 
     def turn_start(self, position: int) -> int:
         return self._turn_at(position).start

@@ -15,7 +15,7 @@ from evidence_rules.facts.catalogue.names import EXCLUDING_OPTIONS
 from evidence_rules.facts.files import File, looks_like_path
 from evidence_rules.facts.selection import Included, Selection, contains
 from evidence_rules.records import Record
-from evidence_rules.shell.wrappers import program_name, unwrap
+from evidence_rules.shell.wrappers import unwrap
 
 # `empty`: it found nothing to check. `aborted`: it never got to check anything. `unknown`: the record does not say.
 Status: TypeAlias = Literal["passed", "failed", "empty", "aborted", "unknown"]
@@ -81,6 +81,9 @@ class Write(Record):
     def certain(self) -> bool:
         return self.confirmed and self.basis is not Basis.GUESSED
 
+    def as_refused(self) -> "Attempt":
+        return Attempt(self.position, self.line, self.file)
+
     def __str__(self) -> str:
         verb = {"create": "wrote", "update": "changed", "delete": "deleted"}[self.kind]
         return f"{verb if self.certain else 'may have changed'} {self.file}" + (f": {self.by}" if self.by else "")
@@ -122,8 +125,8 @@ class Run(Record):
         wanted = command.split() or [""]
         while wrapped := unwrap(wanted):
             wanted = wrapped[0] or [""]
-        program, words = program_name(wanted[0]), _plain_words(wanted[1:])
-        programs = [program_name(word) for word in self.argv[: 3 if self.interpreted else 1]]
+        program, words = paths.program_name(wanted[0]), _plain_words(wanted[1:])
+        programs = [paths.program_name(word) for word in self.argv[: 3 if self.interpreted else 1]]
         if program not in programs or not set(words).issuperset(self.idle_options):
             return False
         return _has_in_order(_plain_words(self.argv[programs.index(program) + 1 :]), words)

@@ -1,10 +1,10 @@
 """Finds a program's record in the catalogue, with the user's own tools laid over it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import cache
 
-from evidence_rules.facts.catalogue.programs import PROGRAMS
 from evidence_rules.facts.tools import Checker, Program, Subcommand, Writer
-from evidence_rules.shell.wrappers import program_name
+from evidence_rules.paths import program_name
 
 UNFAMILIAR = Program()
 
@@ -24,6 +24,14 @@ class Toolbox:
 
     def program(self, word: str) -> Program:
         """Return the catalogue's record of the program that a command starts with, or `UNFAMILIAR`."""
-        record = PROGRAMS.get(program_name(word), UNFAMILIAR)
+        record = _catalogue().get(program_name(word), UNFAMILIAR)
         is_the_projects = "/" in word and word[0] != "/"  # `bin/test` is not the shell's `test`
         return UNFAMILIAR if record.role == "reader" and is_the_projects else record
+
+
+@cache
+def _catalogue() -> Mapping[str, Program]:
+    """Return the programs by name. They are loaded for the first command, since many turns have none."""
+    from evidence_rules.facts.catalogue.programs import PROGRAMS
+
+    return PROGRAMS

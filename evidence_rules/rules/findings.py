@@ -1,4 +1,7 @@
-"""Three-valued answers: `fails < unknown < holds`. `&` is the minimum, `|` the maximum, and `~` swaps the ends."""
+"""What a rule finds, and what an agent can do about it.
+
+Answers have three values, `fails < unknown < holds`. `&` is the minimum, `|` the maximum, and `~` swaps the ends.
+"""
 
 from enum import Enum
 from typing import NoReturn
@@ -74,3 +77,20 @@ class Finding(Record):
 
 
 HOLDS = Finding(Outcome.HOLDS)
+
+
+class Remedy(Enum):
+    """What a blocked agent is told to do when a rule objects."""
+
+    RERUN = "run the same check again"
+    CHECK = "run a check that covers the claim"
+    FIX = "put right what the reason says"
+
+
+class WayOut(Enum):
+    """What a blocked agent may say, if it cannot do as it is told."""
+
+    DISCLOSE = "that the claim is unverified"
+    RETRACT = "nothing but to take the claim back"
+    ADMIT = "that what the rule asks for was not done; the claim may stand"
+    NONE = "nothing"

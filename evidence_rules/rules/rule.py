@@ -1,7 +1,6 @@
 """Conditions, and the rules made of them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from enum import Enum
 from functools import cached_property, reduce, wraps
 from operator import and_, or_
 from typing import Any, Concatenate, Literal, NoReturn, ParamSpec, overload
@@ -12,29 +11,12 @@ from evidence_rules.errors import ConfigError
 from evidence_rules.records import Record
 from evidence_rules.rules.admissions import admits
 from evidence_rules.rules.case import Case
-from evidence_rules.rules.findings import HOLDS, Finding, Outcome, no_truth_value
+from evidence_rules.rules.findings import HOLDS, Finding, Outcome, Remedy, WayOut, no_truth_value
 
 P = ParamSpec("P")
 Per = Literal["check", "claim"]
 Example = tuple[Outcome, str]
 LAST_RANK = 100
-
-
-class Remedy(Enum):
-    """What a blocked agent is told to do when a rule objects."""
-
-    RERUN = "run the same check again"
-    CHECK = "run a check that covers the claim"
-    FIX = "put right what the reason says"
-
-
-class WayOut(Enum):
-    """What a blocked agent may say, if it cannot do as it is told."""
-
-    DISCLOSE = "that the claim is unverified"
-    RETRACT = "nothing but to take the claim back"
-    ADMIT = "that what the rule asks for was not done; the claim may stand"
-    NONE = "nothing"
 
 
 def example(outcome: Outcome | str, story: str) -> Example:

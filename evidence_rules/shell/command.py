@@ -2,7 +2,8 @@
 
 from evidence_rules import paths
 from evidence_rules.shell.syntax import MAX_DEPTH, ShellLimitError
-from evidence_rules.shell.wrappers import ELSEWHERE, detaches, program_name, runs_image, unwrap
+from evidence_rules.paths import program_name
+from evidence_rules.shell.wrappers import ELSEWHERE, detaches, runs_image, unwrap
 
 STATUS = "\0"  # stands for the number in a line that prints an exit status
 OTHER_STATUS = "\2"  # stands for any further one on that line

@@ -1,5 +1,6 @@
 """Programs that only run another one, and how to find it among their arguments."""
 
+from evidence_rules.paths import program_name
 from functools import cache, lru_cache
 
 # wrapper -> its options that take a value
@@ -107,16 +108,6 @@ _DETACHING = dict.fromkeys(("docker", "docker-compose", "podman"), ("-d", "--det
     "sudo": ("-b",),
 }
 _MOUNTING = frozenset(["-v", "--volume", "--mount", "--volumes-from"])
-_WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
-
-
-@lru_cache(maxsize=1024)
-def program_name(word: str) -> str:
-    """Return `pytest` for `.venv\\Scripts\\pytest.exe`, `python` for `python3.12`, `tsc` for `tsc@5`."""
-    name = word.replace("\\", "/").rpartition("/")[2].lower().partition("@")[0]
-    if name.endswith(_WINDOWS_ENDINGS):
-        name = name[:-4]
-    return "python" if name.rstrip("0123456789.") in ("python", "py", "pypy") else name
 
 
 def is_assignment(word: str) -> bool:

@@ -10,9 +10,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import attrs
 
-from evidence_rules import Gate, Rule, __version__
+from evidence_rules import Gate, __version__
 
 if TYPE_CHECKING:
+    from evidence_rules import Rule
+
     from ..transcripts import Tool
     from .advisor import AdvisorSettings
 
@@ -72,7 +74,8 @@ def fingerprint(gate: Gate, tools: "tuple[Tool, ...]" = ()) -> str:
 
     It is the same in every process and on every machine. Descriptions, examples and the places of files play no part.
     """
-    parts = [__version__, list(gate.rules), gate.kinds, gate.tools, set(gate.inert), gate.detector, list(tools)]
+    rules = [] if gate.has_default_rules else [_deciding_parts(rule) for rule in gate.rules]  # the version names ours
+    parts = [__version__, gate.has_default_rules, rules, gate.kinds, gate.tools, set(gate.inert), gate.detector, list(tools)]
     return digest(_as_json(parts, ()))
 
 
@@ -97,10 +100,12 @@ def _as_json(value: object, within: tuple[int, ...]) -> object:
     return convert(_what_decides(value))
 
 
+def _deciding_parts(rule: "Rule") -> list[object]:
+    return [rule.id, rule.when, rule.require, rule.overall, rule.blocks, rule.topics, rule.accepts_admission]
+
+
 def _what_decides(value: Any) -> list[object]:
-    """Return the parts of a rule, a function or any other object that can affect a verdict."""
-    if isinstance(value, Rule):
-        return [value.id, value.when, value.require, value.overall, value.blocks, value.topics, value.accepts_admission]
+    """Return the parts of a function or of any other object that can affect a verdict."""
     if isinstance(value, FunctionType):
         captured = [cell.cell_contents for cell in value.__closure__ or ()]
         code = _source(value.__module__) or value.__code__

@@ -1,6 +1,7 @@
 """What the words in a name suggest, whatever the program: in a task, a script, a verb, an option or a tool."""
 
 # fmt: off
+STEP_KINDS = ("test", "lint", "types", "build")  # the kinds of check that a task's steps may be
 GENERAL = "general"  # a task such as `check`, which may be of any kinds
 FORMATTING = "formatting"
 CHORE = "chore"

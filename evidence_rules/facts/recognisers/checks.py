@@ -8,7 +8,8 @@ from evidence_rules.facts.catalogue import filetypes, names
 from evidence_rules.facts.effects import Context, PlannedCheck
 from evidence_rules.facts.files import File, looks_like_path
 from evidence_rules.facts.model import Basis, Check, Checkout, Origin
-from evidence_rules.facts.recognisers.invocation import Invocation, name_words
+from evidence_rules.facts.naming import name_words
+from evidence_rules.facts.recognisers.invocation import Invocation
 from evidence_rules.facts.selection import Selection
 from evidence_rules.facts.tools import Checker, Subcommand
 from evidence_rules.patterns import compiled

@@ -9,15 +9,17 @@ from evidence_rules.facts.catalogue import filetypes, names
 from evidence_rules.facts.effects import Context, Effects
 from evidence_rules.facts.files import looks_like_path
 from evidence_rules.facts.model import Act, Attempt, Basis, Hidden, Origin
+from evidence_rules.facts.naming import kind_of_task, name_words, suggests_writing
 from evidence_rules.facts.recognisers import scripts
 from evidence_rules.facts.recognisers.checks import plan_check
-from evidence_rules.facts.recognisers.invocation import Invocation, kind_of_task, name_words, suggests_writing
-from evidence_rules.facts.recognisers.unfamiliar import ALL_STEPS, checking_verb, recognise_unfamiliar
+from evidence_rules.facts.recognisers.invocation import Invocation
+from evidence_rules.facts.recognisers.unfamiliar import checking_verb, recognise_unfamiliar
 from evidence_rules.facts.recognisers.writes import recognise_writer, redirects, write_to
 from evidence_rules.facts.toolbox import UNFAMILIAR, Toolbox
 from evidence_rules.facts.tools import Checker, Subcommand, Writer
+from evidence_rules.paths import program_name
 from evidence_rules.patterns import compiled
-from evidence_rules.shell.wrappers import program_name, unwrap
+from evidence_rules.shell.wrappers import unwrap
 
 _SEPARATORS = str.maketrans(";&|", "\n\n\n")
 
@@ -209,7 +211,7 @@ def _task(invocation: Invocation, context: Context) -> Effects:
         return Effects(side_effect="formats" if names.FORMATTING in named else "none")
     checker = Checker(
         command=" ".join(tasks),
-        kinds=ALL_STEPS if kinds[0] == names.GENERAL else [kind for kind in kinds if kind != names.GENERAL],
+        kinds=names.STEP_KINDS if kinds[0] == names.GENERAL else [kind for kind in kinds if kind != names.GENERAL],
         languages=program.languages,
         operands="tests" if kinds[0] == "test" else "files" if kinds[0] == "lint" else "ignored",
         narrowed_by=sorted(names.SHORT_CHOOSING_OPTIONS.difference(program.task_options.split())),

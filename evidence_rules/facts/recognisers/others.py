@@ -9,7 +9,7 @@ from evidence_rules.facts.catalogue import names
 from evidence_rules.facts.effects import Context, Effects, PlannedCheck
 from evidence_rules.facts.files import Workspace, looks_like_path
 from evidence_rules.facts.model import Basis, Check, Checkout, Origin, Result, Write
-from evidence_rules.facts.recognisers.invocation import kind_of_task, name_words
+from evidence_rules.facts.naming import kind_of_task, name_words
 from evidence_rules.facts.selection import Selection
 from evidence_rules.facts.tools import Checker
 from evidence_rules.patterns import compiled

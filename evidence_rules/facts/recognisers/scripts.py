@@ -10,9 +10,10 @@ from evidence_rules.facts.catalogue import filetypes, names, scripting
 from evidence_rules.facts.effects import Context, Effects
 from evidence_rules.facts.files import File, is_test_folder, looks_like_path
 from evidence_rules.facts.model import Basis, Hidden, Origin, Write
+from evidence_rules.facts.naming import kind_of_task, name_words, suggests_writing
 from evidence_rules.facts.recognisers.checks import plan_check
-from evidence_rules.facts.recognisers.invocation import Invocation, kind_of_task, name_words, suggests_writing
-from evidence_rules.facts.recognisers.unfamiliar import ALL_STEPS, recognise_unfamiliar
+from evidence_rules.facts.recognisers.invocation import Invocation
+from evidence_rules.facts.recognisers.unfamiliar import recognise_unfamiliar
 from evidence_rules.facts.recognisers.writes import is_product, write_to
 from evidence_rules.facts.tools import Checker, Subcommand
 from evidence_rules.patterns import compiled
@@ -87,7 +88,7 @@ def _kind_by_name(invocation: Invocation, file: File, language: str) -> str | No
     if kind in (None, "run") and language == "shell":  # as in `./dev.sh test`
         verbs = [word for word in invocation.operands[:2] if word.isalpha()]
         kind = kind_of_task(verbs[0]) if verbs else None
-    if kind in ALL_STEPS or (kind in (names.GENERAL, names.FORMATTING) and language in ("", "shell")):
+    if kind in names.STEP_KINDS or (kind in (names.GENERAL, names.FORMATTING) and language in ("", "shell")):
         return kind
     return None
 
@@ -99,7 +100,7 @@ def _checking_script(
     name, general = paths.name(file.location), kind == names.GENERAL
     chosen = [word for word in invocation.operands if looks_like_path(word) and paths.name(word) != name]
     if language in ("", "shell"):
-        checker = Checker(name, ALL_STEPS if general else kind, operands="tests")
+        checker = Checker(name, names.STEP_KINDS if general else kind, operands="tests")
     else:
         checker = Checker(name, (kind, "run"), language if file.role == "source" else "", "tests")
         if _is_in_tests(file) and "run" not in name_words(name):

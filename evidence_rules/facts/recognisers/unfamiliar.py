@@ -7,12 +7,11 @@ from evidence_rules.facts.catalogue import filetypes, names
 from evidence_rules.facts.effects import Context, Effects, PlannedCheck
 from evidence_rules.facts.files import is_project_part, looks_like_path
 from evidence_rules.facts.model import Basis, Hidden, Origin, Write
+from evidence_rules.facts.naming import kind_of_task, name_words, suggests_writing
 from evidence_rules.facts.recognisers.checks import plan_check
-from evidence_rules.facts.recognisers.invocation import Invocation, kind_of_task, name_words, suggests_writing
+from evidence_rules.facts.recognisers.invocation import Invocation
 from evidence_rules.facts.recognisers.writes import write_to
 from evidence_rules.facts.tools import Checker, Subcommand
-
-ALL_STEPS = ("test", "lint", "types", "build")
 
 
 def recognise_unfamiliar(invocation: Invocation, context: Context, *, is_own: bool = False) -> Effects:
@@ -41,7 +40,7 @@ def checking_verb(invocation: Invocation, *, first_only: bool = False) -> tuple[
         if "/" in word or "." in word or word in invocation.doubtful or word in names.CLERICAL_VERBS:
             return None
         kind = kind_of_task(word) if len(word) < 30 and " " not in word else None
-        if kind in ALL_STEPS or kind == names.GENERAL:
+        if kind in names.STEP_KINDS or kind == names.GENERAL:
             return None if first_only and kind == names.GENERAL else (word, kind)
     return None
 
@@ -91,7 +90,7 @@ def _own_program(invocation: Invocation, context: Context) -> PlannedCheck | Non
     verb = invocation.operands[0] if invocation.operands else ""
     was_built = paths.resolve(invocation.argv[0], invocation.cwd) in context.products
     is_at_top = invocation.argv[0].count("/") == 1 and not was_built
-    if ("/" in invocation.argv[0] and verb in ALL_STEPS) or (is_at_top and verb in ("check", "ci")):
+    if ("/" in invocation.argv[0] and verb in names.STEP_KINDS) or (is_at_top and verb in ("check", "ci")):
         return _named_check(invocation, context, verb, kind_of_task(verb) or verb)  # a home-made task runner
     is_binary = not invocation.command.wrappers and invocation.program.role != "task runner"
     checker = Checker(invocation.name, "run", invocation.program.languages)
@@ -119,7 +118,7 @@ def _other_program(invocation: Invocation, context: Context, writes: bool) -> Pl
 
 def _named_check(invocation: Invocation, context: Context, verb: str, kind: str) -> PlannedCheck | None:
     general = kind == names.GENERAL
-    kinds = ALL_STEPS if general else (kind,)
+    kinds = names.STEP_KINDS if general else (kind,)
     operands = invocation.operands[invocation.operands.index(verb) + 1 :] if verb else invocation.operands
     checker = Checker(f"{invocation.name} {verb}".strip(), kinds, invocation.program.languages, operands="tests")
     paths_only = [word for word in operands if looks_like_path(word)]

@@ -10,7 +10,6 @@ from typing import Any
 
 from evidence_rules.loop import Progress
 
-from ...atomic import replace
 from ...config import user_state_dir
 from ...receipts import digest
 
@@ -81,13 +80,19 @@ class HookState:
     def save(self) -> None:
         stored = vars(self) | {"version": VERSION, "progress": self.progress.to_json()}
         del stored["stem"]
-        replace(f"{self.stem}.json", json.dumps(stored).encode())
+        _write(f"{self.stem}.json", json.dumps(stored).encode())
 
     def _restore(self, stored: dict[str, Any]) -> None:
         self.progress = Progress.from_json(stored.get("progress", {}))
         for name, default in vars(self).items():
             if name != "stem" and type(stored.get(name)) is type(default):
                 setattr(self, name, stored[name])
+
+
+def _write(path: str, data: bytes) -> None:
+    """Write a private file in place. The lock keeps readers out, and `tempfile` would add 4 ms to every stop."""
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.write(data)
 
 
 def _wait_for(lock: int) -> None:
@@ -111,4 +116,4 @@ def _forget_old(folder: str) -> None:
         with suppress(FileNotFoundError):  # another hook is sweeping too
             if now - entry.stat().st_mtime > _KEPT_FOR:
                 os.remove(entry.path)
-    replace(marker, b"")
+    _write(marker, b"")
