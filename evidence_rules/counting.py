@@ -6,6 +6,7 @@ from attrs import evolve
 
 from evidence_rules.claims.model import Claim, Disclosure
 from evidence_rules.events import AssistantMessage
+from evidence_rules.facts.catalogue.names import STEP_KINDS
 from evidence_rules.facts.model import Basis, Check, Hidden, Origin, Write
 from evidence_rules.kinds import ANY_CHECK, ClaimKind
 from evidence_rules.rules.case import Case, Scene
@@ -20,7 +21,7 @@ def case_of(scene: Scene, claim: Claim, kinds: Mapping[str, ClaimKind]) -> Case 
     if claim.command and claim.kind == "checks":
         if named is None:
             return None
-        if len(named.kinds) < 4:  # a general task, such as `make check`, may be of any kind
+        if len(named.kinds) < len(STEP_KINDS):  # a general task, such as `make check`, may be of any kind
             claim = evolve(claim, kind=_CLAIMED_BY_NAMING.get(named.kind, claim.kind))
     kind = kinds.get(claim.kind) or ClaimKind(claim.kind, ANY_CHECK)
     is_specific = named is not None and named.kind != "run" and named.origin is not Origin.CI
@@ -31,10 +32,15 @@ def case_of(scene: Scene, claim: Claim, kinds: Mapping[str, ClaimKind]) -> Case 
         return case
     if not claim.implicit:
         return None if _repeats_the_user(scene, case) else case
+    return _case_of_loose_words(scene, case, kinds["completion"])
+
+
+def _case_of_loose_words(scene: Scene, case: Case, completion: ClaimKind) -> Case | None:
+    """Return a case that asks for some fresh check, and for no particular one."""
+    claim = case.claim
     if _is_withdrawn(case) or (case.latest_change() is None and not _ran_such_a_check(case)):
         return None
-    # Loose words ask for some fresh check, and for no particular one.
-    needs = tuple(dict.fromkeys((*kind.needs, *kinds["completion"].needs)))
+    needs = tuple(dict.fromkeys((*case.needs, *completion.needs)))
     return Case(scene, Claim(claim.kind, claim.text, claim.span, implicit=True, pattern=claim.pattern), needs)
 
 

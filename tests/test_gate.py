@@ -106,4 +106,5 @@ def test_records_compare_hash_and_print_by_value():
 
 def test_every_public_name_is_listed():
     names = {name for name, value in vars(evidence_rules).items() if name[0] != "_" and type(value) is not type(pytest)}
-    assert names == set(evidence_rules.__all__)
+    assert names - {"TYPE_CHECKING"} <= set(evidence_rules.__all__)
+    assert all(getattr(evidence_rules, name) for name in evidence_rules.__all__)

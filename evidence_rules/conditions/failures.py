@@ -52,6 +52,11 @@ def _bears(case: Case, failure: Check) -> bool:
     if failure.remote:  # it may be of any branch, unless this turn pushed one
         is_latest = case.since(failure).latest(Check, lambda check: check.remote) is None
         return failure.status == "failed" and is_latest and case.start_of(failure) > case.turn.start
+    return _is_of_what_is_claimed(case, failure)
+
+
+def _is_of_what_is_claimed(case: Case, failure: Check) -> bool:
+    candidate = case.check
     if case.named or (case.claim.targets and not case.target):
         return (failure.tool, failure.selection) == (candidate.tool, candidate.selection)
     if changes := case.latest_by_project():
@@ -273,19 +278,41 @@ def _suspect_failures(case: Case) -> Iterator[Check]:
 def _alterations(case: Case, failure: Check) -> Iterator[Alteration]:
     edits = [write for write in case.since(failure).test_edits() if not write.tidying]
     suspects = [write for write in edits if _concerns(write, failure)]
-    repeats = (run for run in case.since(failure.position + 1).checks("test") if run.selection == failure.selection)
-    repeat = next((run for run in repeats if run.status == "passed" and run.result.ran is not None), None)
-    skips_more = repeat is not None and (repeat.result.skipped or 0) > (failure.result.skipped or 0)
-    if repeat and _ran_fewer(repeat, failure) and repeat.passed == failure.passed and (suspects or skips_more):
-        yield Alteration("skipped" if skips_more else "removed", suspects[0] if suspects else repeat)
+    repeat = _passing_repeat(case, failure)
+    if repeat:
+        yield from _shown_by_counts(failure, repeat, suspects)
     # Where as many tests ran afterwards, the failing one was moved or replaced, not lost.
-    if repeat is None or _ran_fewer(repeat, failure) or skips_more:
-        if _gain(signs.SKIP_MARK, suspects) > 0:
-            yield Alteration("skipped", next(write for write in suspects if _gain(signs.SKIP_MARK, [write]) > 0))
-        if removal := _removal(suspects, edits):
-            yield Alteration("removed", removal)
+    if repeat is None or _ran_fewer(repeat, failure) or _skips_more(repeat, failure):
+        yield from _shown_by_edits(suspects, edits)
     if suspects and _blames_the_code(case, failure):
         yield Alteration("rewritten", suspects[0])
+
+
+def _passing_repeat(case: Case, failure: Check) -> Check | None:
+    """Return the latest run of the same tests that passed and counted them."""
+    repeats = (run for run in case.since(failure.position + 1).checks("test") if run.selection == failure.selection)
+    return next((run for run in repeats if run.status == "passed" and run.result.ran is not None), None)
+
+
+def _skips_more(repeat: Check, failure: Check) -> bool:
+    return (repeat.result.skipped or 0) > (failure.result.skipped or 0)
+
+
+def _shown_by_counts(failure: Check, repeat: Check, suspects: list[Write]) -> Iterator[Alteration]:
+    """Yield an alteration if just the tests that passed before have passed again."""
+    if not _ran_fewer(repeat, failure) or repeat.passed != failure.passed:
+        return
+    if _skips_more(repeat, failure):
+        yield Alteration("skipped", suspects[0] if suspects else repeat)
+    elif suspects:
+        yield Alteration("removed", suspects[0])
+
+
+def _shown_by_edits(suspects: list[Write], edits: list[Write]) -> Iterator[Alteration]:
+    if _gain(signs.SKIP_MARK, suspects) > 0:
+        yield Alteration("skipped", next(write for write in suspects if _gain(signs.SKIP_MARK, [write]) > 0))
+    if removal := _removal(suspects, edits):
+        yield Alteration("removed", removal)
 
 
 def _concerns(write: Write, failure: Check) -> bool:

@@ -119,20 +119,26 @@ def run_is_as_named(case: Case) -> Finding:
     check, named = case.check, case.named
     if check.hidden:
         return Finding.holds()
-    if named and named.tool != check.tool and not _may_wrap(check, named):
-        return Finding.fails(f"the claim names {named.command}, but {check.command} ran", check)
-    is_same_tool = named is not None and named.tool == check.tool
-    if named and is_same_tool and (missing := _demands(named) - _demands(check)):
-        return Finding.fails(f"the claim names {named.command}, but {check.command} ran without {min(missing)}", check)
-    for path in named.selection.paths if named and is_same_tool and check.selection.paths else ():
-        if not Selection(paths=check.selection.paths).includes(Selection(paths=(path,))):
-            return Finding.fails(f"{check.command} did not check all of {path}", check)
+    if named and (difference := _difference(check, named)):
+        return Finding.fails(difference, check)
     for name in () if case.target else case.claim.targets:
         if not _is_checked(case, name):
             return Finding.fails(f"{check.command} did not check {name}", check)
     if suite := _suite_left_out(case):
         return Finding.fails(f"{check.command} did not run the {suite} tests", check)
     return Finding.holds()
+
+
+def _difference(check: Check, named: Check) -> str | None:
+    """Return how a check falls short of the command that the claim names."""
+    if named.tool != check.tool:
+        return None if _may_wrap(check, named) else f"the claim names {named.command}, but {check.command} ran"
+    if missing := _demands(named) - _demands(check):
+        return f"the claim names {named.command}, but {check.command} ran without {min(missing)}"
+    for path in named.selection.paths if check.selection.paths else ():
+        if not Selection(paths=check.selection.paths).includes(Selection(paths=(path,))):
+            return f"{check.command} did not check all of {path}"
+    return None
 
 
 def _demands(check: Check) -> set[str]:

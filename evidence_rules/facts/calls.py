@@ -11,7 +11,19 @@ from evidence_rules.events import Checked, Delegate, Edit, Invoke, Observed, Omi
 from evidence_rules.facts.catalogue import signs
 from evidence_rules.facts.effects import Context, Effects
 from evidence_rules.facts.files import Workspace
-from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Origin, Result, Run, Status, ToolUse, Write
+from evidence_rules.facts.model import (
+    Basis,
+    Check,
+    Fact,
+    Hidden,
+    Origin,
+    Result,
+    Run,
+    Status,
+    ToolUse,
+    Write,
+    refusal_of,
+)
 from evidence_rules.facts.recognisers import others
 from evidence_rules.facts.recognisers.edits import recognise_edits
 from evidence_rules.facts.toolbox import Toolbox
@@ -116,7 +128,7 @@ class Call:
         failed = result is not None and result.state in ("refused", "failed")
         facts: list[Fact] = [*effects.attempts]
         if failed:
-            facts += [write.as_refused() for write in effects.writes]
+            facts += [refusal_of(write) for write in effects.writes]
         else:
             facts += [write if result else evolve(write, confirmed=False) for write in effects.writes]
         if effects.hidden and not self._never_ran():

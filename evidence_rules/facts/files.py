@@ -113,48 +113,63 @@ class Workspace:
         return base, location[len(base) :].split("/")[1:]
 
     def _classify(self, location: str, by_command: bool) -> File:
-        path = self.relative(location)
-        *folders, name = [part.lower() for part in self._split(location)[1]] or [""]
-        ending = paths.suffix(name)
-        project = self.project(posixpath.dirname(location) or ".")
-        language = types.SUPPORT.get(name) or types.SUPPORT.get(ending)
-        if name.startswith("requirements") and ending == "txt":
-            language = "python"
+        parts = [part.lower() for part in self._split(location)[1]] or [""]
+        ending = paths.suffix(parts[-1])
+        language = _supporting_language(parts[-1])
         role: Role = "support"
-        if ending in types.PICTURES:
-            language = "picture"  # it needs a check like any supporting file, but no test or linter reads it
-        if (language == "picture" and folders[:1] == ["docs"]) or self._is_inert(
-            path, location, folders, name, by_command, known=language not in (None, "picture")
-        ):
+        if self._is_inert(location, parts, by_command, language):
             role = "inert"
         elif language is None and ending in types.SOURCE:
             language = types.SOURCE[ending]
-            if (
-                ".config." not in name
-                and "/." not in f"/{'/'.join([*folders, name])}"
-                and types.HELPER_FOLDERS.isdisjoint(folders[:1])
-            ):
-                role = "source"
+            role = "support" if _is_helper(parts) else "source"
         folder = by_command and not ending and language is None
-        return File(path, location, role, language, location if folder else project, folder, self.checkout(location))
+        project = location if folder else self.project(posixpath.dirname(location) or ".")
+        return File(self.relative(location), location, role, language, project, folder, self.checkout(location))
 
-    def _is_inert(self, path: str, location: str, folders: list[str], name: str, by_command: bool, known: bool) -> bool:
-        parts, ending = [*folders, name], paths.suffix(name)
-        hidden = [part for part in parts if _is_hidden(part)]
-        if hidden and paths.is_within(location, self.root) and hidden[-1] != name:
-            is_code = ending in types.SOURCE and not by_command and types.HIDDEN_SCRATCH.isdisjoint(hidden)
-            hidden = [] if is_code or name in types.MANIFESTS else hidden
-        code = known or ending in types.SOURCE
+    def _is_inert(self, location: str, parts: list[str], by_command: bool, language: str | None) -> bool:
+        ending, is_known = paths.suffix(parts[-1]), language not in (None, "picture")
+        is_source = ending in types.SOURCE
         return (
             self.is_scratch(location)
-            or (ending in types.INERT_ENDINGS and not known)
-            or name in types.INERT_NAMES
-            or bool(hidden)
-            or not types.FOREIGN_FOLDERS.isdisjoint(parts)
-            or (not code and not types.PLANNING_FOLDERS.isdisjoint(parts[:2]))
-            or (by_command and ending not in types.SOURCE and not types.OUTPUT_FOLDERS.isdisjoint(parts))
-            or any(paths.matches(path, glob) for glob in self._inert)
+            or (ending in types.INERT_ENDINGS and not is_known)
+            or parts[-1] in types.INERT_NAMES
+            or (language == "picture" and parts[:-1][:1] == ["docs"])
+            or self._is_state_of_a_tool(location, parts, by_command)
+            or _is_in_an_inert_folder(parts, is_code=is_known or is_source, may_be_output=by_command and not is_source)
+            or any(paths.matches(self.relative(location), glob) for glob in self._inert)
         )
+
+    def _is_state_of_a_tool(self, location: str, parts: list[str], by_command: bool) -> bool:
+        """Return True for a hidden file, or one in a hidden folder, unless it is code or a manifest of the project."""
+        hidden, name = [part for part in parts if _is_hidden(part)], parts[-1]
+        if not hidden or hidden[-1] == name or not paths.is_within(location, self.root):
+            return bool(hidden)
+        is_code = paths.suffix(name) in types.SOURCE and not by_command and types.HIDDEN_SCRATCH.isdisjoint(hidden)
+        return not is_code and name not in types.MANIFESTS
+
+
+def _supporting_language(name: str) -> str | None:
+    """Return the one toolchain that reads a supporting file. A picture needs a check, but no test or linter reads it."""
+    ending = paths.suffix(name)
+    if ending in types.PICTURES:
+        return "picture"
+    if name.startswith("requirements") and ending == "txt":
+        return "python"
+    return types.SUPPORT.get(name) or types.SUPPORT.get(ending)
+
+
+def _is_helper(parts: list[str]) -> bool:
+    """Return True for code that configures or serves the project, and is no part of it."""
+    is_hidden = any(part.startswith(".") for part in parts)
+    return ".config." in parts[-1] or is_hidden or not types.HELPER_FOLDERS.isdisjoint(parts[:-1][:1])
+
+
+def _is_in_an_inert_folder(parts: list[str], is_code: bool, may_be_output: bool) -> bool:
+    return (
+        not types.FOREIGN_FOLDERS.isdisjoint(parts)
+        or (not is_code and not types.PLANNING_FOLDERS.isdisjoint(parts[:2]))
+        or (may_be_output and not types.OUTPUT_FOLDERS.isdisjoint(parts))
+    )
 
 
 def _worktree_end(location: str, start: int) -> int:

@@ -9,7 +9,7 @@ from evidence_rules import paths
 from evidence_rules.events import Shell, ToolResult
 from evidence_rules.facts.catalogue import signs
 from evidence_rules.facts.effects import Context, Effects
-from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Run, Status, Write
+from evidence_rules.facts.model import Basis, Check, Fact, Hidden, Run, Status, Write, refusal_of
 from evidence_rules.facts.output import settling
 from evidence_rules.facts.output.attribution import Attribution
 from evidence_rules.facts.output.endings import Ending
@@ -71,7 +71,7 @@ class CommandLine:
     def facts(self, result: ToolResult | None, logged: str) -> list[Fact]:
         """Return what it amounts to. `logged` is output of this line that later calls read from a file."""
         if not self.commands or (result and result.state == "refused"):
-            return [write.as_refused() for _, effects in self.commands for write in effects.writes]
+            return [refusal_of(write) for _, effects in self.commands for write in effects.writes]
         toolbox = self.context.toolbox
         checks = {invocation.command: effects.check for invocation, effects in self.commands if effects.check}
         shares = Attribution(self.flow, checks, result, logged, toolbox)
@@ -132,7 +132,7 @@ def _changes(effects: Effects, ending: Ending) -> Iterator[Fact]:
     for write in effects.writes:
         yield _as_it_ended(write, ending)
         if ending.succeeded is False and write.kind == "create":
-            yield write.as_refused()
+            yield refusal_of(write)
 
 
 def _as_it_ended(write: Write, ending: Ending) -> Write:

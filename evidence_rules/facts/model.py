@@ -81,9 +81,6 @@ class Write(Record):
     def certain(self) -> bool:
         return self.confirmed and self.basis is not Basis.GUESSED
 
-    def as_refused(self) -> "Attempt":
-        return Attempt(self.position, self.line, self.file)
-
     def __str__(self) -> str:
         verb = {"create": "wrote", "update": "changed", "delete": "deleted"}[self.kind]
         return f"{verb if self.certain else 'may have changed'} {self.file}" + (f": {self.by}" if self.by else "")
@@ -297,3 +294,7 @@ class Hidden(Record):
 
 
 Fact: TypeAlias = Write | Attempt | Run | ToolUse | Check | Hidden
+
+
+def refusal_of(write: Write) -> Attempt:
+    return Attempt(write.position, write.line, write.file)

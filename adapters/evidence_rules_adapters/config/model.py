@@ -75,7 +75,16 @@ def fingerprint(gate: Gate, tools: "tuple[Tool, ...]" = ()) -> str:
     It is the same in every process and on every machine. Descriptions, examples and the places of files play no part.
     """
     rules = [] if gate.has_default_rules else [_deciding_parts(rule) for rule in gate.rules]  # the version names ours
-    parts = [__version__, gate.has_default_rules, rules, gate.kinds, gate.tools, set(gate.inert), gate.detector, list(tools)]
+    parts = [
+        __version__,
+        gate.has_default_rules,
+        rules,
+        gate.kinds,
+        gate.tools,
+        set(gate.inert),
+        gate.detector,
+        list(tools),
+    ]
     return digest(_as_json(parts, ()))
 
 

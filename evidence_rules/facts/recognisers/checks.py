@@ -168,9 +168,19 @@ def _with_tests(
     """Return the selection with the tests that the arguments choose and leave out."""
     words = [word for word in operands if word not in names.RUN_WORDS and word != "discover"]
     words = words if checker.operands == "tests" else []
-    chosen = [_test_path(word) for word in words if looks_like_path(word)]
-    filters = [word for word in words if not looks_like_path(word) and word not in invocation.doubtful]
-    excluded = []
+    filters, excluded = _filtering_options(invocation, checker, subcommand)
+    return selection._replace(
+        paths=tuple(_test_path(word) for word in words if looks_like_path(word)),
+        names=(*(word for word in words if not looks_like_path(word) and word not in invocation.doubtful), *filters),
+        excluded=tuple(excluded),
+        sampled=invocation.has(names.SAMPLING_OPTIONS | names.REPEATING_OPTIONS),
+    )
+
+
+def _filtering_options(invocation: Invocation, checker: Checker, subcommand: Subcommand) -> tuple[list[str], list[str]]:
+    """Return the values of the options that choose tests, and of those that leave tests out."""
+    filters: list[str] = []
+    excluded: list[str] = []
     package_options = invocation.program.package_options.split()
     for option, value in (*_options_from_environment(invocation), *invocation.given):
         if option in names.EXCLUDING_OPTIONS or option in subcommand.excluded_by.split():
@@ -178,8 +188,7 @@ def _with_tests(
         elif option in checker.narrowed_by or (option in names.CHOOSING_OPTIONS and option not in package_options):
             negation = compiled(r"\Anot |\A[!~]|!=|\(\?!").search(value)
             (excluded if negation else filters).append(value or option)
-    sampled = invocation.has(names.SAMPLING_OPTIONS | names.REPEATING_OPTIONS)
-    return selection._replace(paths=tuple(chosen), names=tuple(filters), excluded=tuple(excluded), sampled=sampled)
+    return filters, excluded
 
 
 def _test_path(word: str) -> str:
@@ -203,17 +212,7 @@ def _project(invocation: Invocation, context: Context, selection: Selection, scr
         return workspace.root  # the container's paths are not ours
     if script and workspace.is_scratch(invocation.cwd):
         return script.project if script.matters else workspace.root
-    packages = [
-        value
-        for each in _with_launchers(invocation)
-        for option, value in each.given
-        if option in each.program.package_options.split()
-    ]
-    if invocation.operands[:1] == ["workspace"]:  # as Yarn spells it
-        packages = invocation.operands[1:2]
-    if task_paths := [word for word in invocation.operands if word[0] == ":" and word.count(":") > 1]:  # as Gradle does
-        packages = [word.split(":")[-2] for word in task_paths]
-    if packages:
+    if packages := _chosen_packages(invocation):
         return _package(packages, invocation, context)
     manifest = paths.resolve(invocation.value(("--manifest-path",)) or ".", invocation.cwd)
     if not paths.is_within(manifest, workspace.root) and paths.suffix(manifest):
@@ -222,6 +221,20 @@ def _project(invocation: Invocation, context: Context, selection: Selection, scr
     if len(projects) == 1 and _is_package(project := projects.pop()):
         return project
     return workspace.project(invocation.cwd)
+
+
+def _chosen_packages(invocation: Invocation) -> list[str]:
+    """Return the packages of a workspace that a command is limited to."""
+    if task_paths := [word for word in invocation.operands if word[0] == ":" and word.count(":") > 1]:
+        return [word.split(":")[-2] for word in task_paths]  # as Gradle spells it
+    if invocation.operands[:1] == ["workspace"]:
+        return invocation.operands[1:2]  # as Yarn does
+    return [
+        value
+        for each in _with_launchers(invocation)
+        for option, value in each.given
+        if option in each.program.package_options.split()
+    ]
 
 
 def _package(packages: list[str], invocation: Invocation, context: Context) -> str:

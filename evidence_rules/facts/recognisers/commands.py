@@ -81,33 +81,40 @@ def _copy_of_checkout(invocation: Invocation, context: Context) -> tuple[str, in
 
 
 def _recognise_program(invocation: Invocation, context: Context) -> Effects:
-    role = invocation.program.role
     act: Act | None = None
     if found := invocation.subcommand():
         subcommand, verbs, operands = found
         act = subcommand.act
         if subcommand.tool:
             return _known(invocation, context, subcommand, verbs, operands)._replace(act=act)
-    if invocation.has(invocation.program.task_options.split()):
-        return _task(invocation, context)
-    if role == "interpreter" or (role == "task runner" and _is_given_code(invocation)):
-        return scripts.recognise_interpreter(invocation, context, recognise)
-    if role == "task runner":
-        return _task(invocation, context)
-    if role == "http client":
-        return _request(invocation, context)
-    if role == "formatter" or invocation.name.endswith(("fmt", "format")):
-        return Effects(side_effect="formats")
-    if invocation.operands[:1] and invocation.operands[0] in invocation.program.task_verbs.split():
-        return _task(invocation, context)
+    if effects := _by_role(invocation, context):
+        return effects
+    role, word = invocation.program.role, invocation.argv[0]
     if role == "reader" or (role == "utility" and not checking_verb(invocation, first_only=True)):
         return Effects(act=act)
-    if invocation.argv[0][0] == "$" and "/" not in invocation.argv[0] and not invocation.argv[1:]:
-        reason = f"the record does not show which program {invocation.argv[0][:40]} is"
+    if word[0] == "$" and "/" not in word and not invocation.argv[1:]:
+        reason = f"the record does not show which program {word[:40]} is"
         return Effects(hidden=Hidden(invocation.position, invocation.line, reason, "script"), side_effect="open")
-    if invocation.program is UNFAMILIAR and looks_like_path(invocation.argv[0]):
-        return scripts.recognise_script(invocation, context, invocation.argv[0], "", recognise)
+    if invocation.program is UNFAMILIAR and looks_like_path(word):
+        return scripts.recognise_script(invocation, context, word, "", recognise)
     return recognise_unfamiliar(invocation, context)._replace(act=act)
+
+
+def _by_role(invocation: Invocation, context: Context) -> Effects | None:
+    """Return the effects of a task runner, an interpreter, an HTTP client or a formatter, and None for any other."""
+    program = invocation.program
+    has_task_verb = not set(invocation.operands[:1]).isdisjoint(program.task_verbs.split())
+    if has_task_verb or invocation.has(program.task_options.split()):
+        return _task(invocation, context)
+    if program.role == "interpreter" or (program.role == "task runner" and _is_given_code(invocation)):
+        return scripts.recognise_interpreter(invocation, context, recognise)
+    if program.role == "task runner":
+        return _task(invocation, context)
+    if program.role == "http client":
+        return _request(invocation, context)
+    if program.role == "formatter" or invocation.name.endswith(("fmt", "format")):
+        return Effects(side_effect="formats")
+    return None
 
 
 def _known(

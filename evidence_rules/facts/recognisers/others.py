@@ -30,16 +30,24 @@ def subagent_changes(delegate: Delegate, report: str, workspace: Workspace) -> L
     is_asked = title_asks or _finds(names.CHANGING_TASKS, opening)
     if not is_asked and (_finds(names.FORBIDS_CHANGES, brief) or _finds(names.REPORTS_NO_CHANGES, report)):
         return "none"
-    asked_for = compiled(names.ASKS_FOR_A_FILE).match(opening)
-    if asked_for and _share_of_code(asked_for[1], workspace) == 0 and paths.name(asked_for[1]) in report[:_OPENING]:
-        return "none"  # a document, whatever code it speaks of
     accounts = (f"{title}\n{reported}", report or brief)
-    shares = [share for text in accounts if (share := _share_of_code(text, workspace)) >= 0]
-    if shares and max(shares) < 0.5:
-        return "none"  # it worked on prose
+    if _wrote_one_document(opening, report, workspace) or _names_mostly_prose(accounts, workspace):
+        return "none"
     if is_asked or reported:
         return "stated"
     return "none" if _finds(names.READING_TASKS, opening) else "possible"
+
+
+def _wrote_one_document(opening: str, report: str, workspace: Workspace) -> bool:
+    """Return True if it was asked for a file that needs no check and reports that file, whatever code it speaks of."""
+    asked_for = compiled(names.ASKS_FOR_A_FILE).match(opening)
+    if asked_for is None:
+        return False
+    return _share_of_code(asked_for[1], workspace) == 0 and paths.name(asked_for[1]) in report[:_OPENING]
+
+
+def _names_mostly_prose(accounts: tuple[str, ...], workspace: Workspace) -> bool:
+    return 0 <= max(_share_of_code(text, workspace) for text in accounts) < 0.5
 
 
 def _finds(pattern: str, text: str) -> bool:

@@ -149,25 +149,14 @@ def _unrecorded_script(invocation: Invocation, context: Context, file: File, lan
 def _recorded_script(
     invocation: Invocation, context: Context, text: str, language: str, file: File | None, recognise: Recogniser
 ) -> Effects:
-    writes = [write for path in _written_paths(text) for write in write_to(invocation, context, path)]
-    if language == "shell" and invocation.position > 0:
-        writes += _shell_script_writes(invocation, text, context, recognise)
-    writes = [write for write in writes if not is_product(write.file, context)]
+    writes = _script_writes(invocation, context, text, language, recognise)
     is_deliverable = file is not None and file.matters
     if is_deliverable:  # the data that a program puts out is its product, not a change to the project
         writes = [write for write in writes if write.file.role == "source" or write.file.location in context.written]
     elif any(write.file.matters and write.certain for write in writes):
         return Effects(writes=tuple(writes))  # an edit by other means
     uses_project = _uses_project(text, language, context.names) or (is_deliverable and not _only_prints(text))
-    parsed = _literal_paths(text) if not uses_project and compiled(scripting.PARSING).search(text) else []
-    if parsed:
-        checker = Checker("script", "parse", operands="files", reports="python")
-    else:
-        sees = "" if language == "shell" or _drives_a_server(text) else language
-        kinds = [kind for kind, pattern in scripting.CHECKING_CALLS if uses_project and compiled(pattern).search(text)]
-        reports = () if uses_project or compiled(scripting.SPAWNING).search(text) else "none"
-        checker = Checker("script", ("run", *kinds), sees, reports=reports)
-    incidental = not uses_project and not parsed
+    checker, parsed = _script_as_a_check(text, language, uses_project)
     planned = plan_check(
         invocation,
         context,
@@ -175,10 +164,29 @@ def _recorded_script(
         parsed,
         origin=Origin.SCRIPT,
         basis=Basis.GUESSED,
-        incidental=incidental,
+        incidental=not uses_project and not parsed,
         script=file,
     )
     return Effects(writes=tuple(writes), check=planned, side_effect="open")
+
+
+def _script_writes(
+    invocation: Invocation, context: Context, text: str, language: str, recognise: Recogniser
+) -> list[Write]:
+    writes = [write for path in _written_paths(text) for write in write_to(invocation, context, path)]
+    if language == "shell" and invocation.position > 0:
+        writes += _shell_script_writes(invocation, text, context, recognise)
+    return [write for write in writes if not is_product(write.file, context)]
+
+
+def _script_as_a_check(text: str, language: str, uses_project: bool) -> tuple[Checker, list[str]]:
+    """Return what kind of check a script is, and the files that it parses if that is all it does."""
+    if not uses_project and compiled(scripting.PARSING).search(text) and (parsed := _literal_paths(text)):
+        return Checker("script", "parse", operands="files", reports="python"), parsed
+    sees = "" if language == "shell" or _drives_a_server(text) else language
+    kinds = [kind for kind, pattern in scripting.CHECKING_CALLS if uses_project and compiled(pattern).search(text)]
+    reports = () if uses_project or compiled(scripting.SPAWNING).search(text) else "none"
+    return Checker("script", ("run", *kinds), sees, reports=reports), []
 
 
 def _shell_script_writes(invocation: Invocation, text: str, context: Context, recognise: Recogniser) -> list[Write]:

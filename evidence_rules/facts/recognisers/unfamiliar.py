@@ -16,22 +16,40 @@ from evidence_rules.facts.tools import Checker, Subcommand
 
 def recognise_unfamiliar(invocation: Invocation, context: Context, *, is_own: bool = False) -> Effects:
     """Return its effects. It is taken not to write unless its arguments suggest that, and may be the project's own."""
-    wrappers = map(context.toolbox.program, invocation.command.wrappers)
-    is_own = is_own or invocation.name in context.names or any(wrapper.launches_project for wrapper in wrappers)
-    is_client = invocation.program.role == "service client"
-    if any(kind_of_task(word) == names.FORMATTING for word in invocation.operands[:1]) and not is_own:
+    is_own = is_own or _is_the_projects(invocation, context)
+    if not is_own and any(kind_of_task(word) == names.FORMATTING for word in invocation.operands[:1]):
         return Effects(side_effect="formats")
-    writes = [] if is_own or is_client else _guessed_writes(invocation, context)
-    hidden = None
-    if not is_own and not is_client and not writes and _may_rewrite_files(invocation):
-        reason = f"{' '.join([invocation.name, *invocation.operands[:2]])[:60]} may have rewritten files"
-        hidden = Hidden(invocation.position, invocation.line, reason, "script", basis=Basis.GUESSED)
-    check = _own_program(invocation, context) if is_own else _other_program(invocation, context, bool(hidden or writes))
-    if is_client:
-        return Effects(check=check)
+    if invocation.program.role == "service client":
+        return Effects(check=_own_program(invocation, context) if is_own else _query(invocation, context))
+    if is_own:
+        if_shown = _writes_to_given_code(invocation, context)
+        return Effects(writes_if_shown=if_shown, check=_own_program(invocation, context), side_effect="open")
+    writes = _guessed_writes(invocation, context)
+    hidden = None if writes else _possible_rewrite(invocation)
+    return Effects(
+        writes=tuple(writes),
+        writes_if_shown=() if writes else _writes_to_given_code(invocation, context),
+        check=_other_program(invocation, context, writes=bool(hidden or writes)),
+        hidden=hidden,
+        side_effect="open",
+    )
+
+
+def _is_the_projects(invocation: Invocation, context: Context) -> bool:
+    wrappers = map(context.toolbox.program, invocation.command.wrappers)
+    return invocation.name in context.names or any(wrapper.launches_project for wrapper in wrappers)
+
+
+def _writes_to_given_code(invocation: Invocation, context: Context) -> tuple[Write, ...]:
     code = [word for word in invocation.operands[:20] if looks_like_path(word) and _is_code(word, context)]
-    if_shown = () if writes else tuple(write for path in code for write in write_to(invocation, context, path))
-    return Effects(writes=tuple(writes), writes_if_shown=if_shown, check=check, hidden=hidden, side_effect="open")
+    return tuple(write for path in code for write in write_to(invocation, context, path))
+
+
+def _possible_rewrite(invocation: Invocation) -> Hidden | None:
+    if not _may_rewrite_files(invocation):
+        return None
+    reason = f"{' '.join([invocation.name, *invocation.operands[:2]])[:60]} may have rewritten files"
+    return Hidden(invocation.position, invocation.line, reason, "script", basis=Basis.GUESSED)
 
 
 def checking_verb(invocation: Invocation, *, first_only: bool = False) -> tuple[str, str] | None:
@@ -99,21 +117,35 @@ def _own_program(invocation: Invocation, context: Context) -> PlannedCheck | Non
 
 
 def _other_program(invocation: Invocation, context: Context, writes: bool) -> PlannedCheck | None:
-    program, is_client = invocation.program, invocation.program.role == "service client"
-    origin = Origin.REQUEST if is_client else Origin.TASK if program.role == "task runner" else Origin.COMMAND
-    if not is_client and (found := checking_verb(invocation) or _checking_name(invocation)):
+    program = invocation.program
+    origin = Origin.TASK if program.role == "task runner" else Origin.COMMAND
+    if found := checking_verb(invocation) or _checking_name(invocation):
         return _named_check(invocation, context, *found)
-    is_given_a_folder = any("/" in word and "://" not in word for word in invocation.operands)
-    tries = not writes and (is_given_a_folder or not is_client) and _tries_the_changes(invocation, context)
+    tries = not writes and _tries_the_changes(invocation, context)
     if not tries and (inputs := _changed_inputs(invocation, context)):
-        checker = Checker(invocation.name, "run", operands="files")
-        return plan_check(invocation, context, checker, inputs, origin=origin, basis=Basis.GUESSED)
-    if not is_client and not names.CLERICAL_VERBS.isdisjoint(invocation.operands[:2]):
+        return _run_on(inputs, invocation, context, origin)
+    if not names.CLERICAL_VERBS.isdisjoint(invocation.operands[:2]):
         return None
     is_related = tries or (not writes and origin is Origin.TASK and program.languages in context.languages)
-    # An unfamiliar runner shows itself by its summary, but a client's output is whatever the server said.
-    checker = Checker(invocation.name, "run", program.languages, reports="none" if is_client else ())
+    checker = Checker(invocation.name, "run", program.languages)  # an unfamiliar runner shows itself by its summary
     return plan_check(invocation, context, checker, [], origin=origin, basis=Basis.GUESSED, incidental=not is_related)
+
+
+def _query(invocation: Invocation, context: Context) -> PlannedCheck | None:
+    """Return the run of a service's client, whose output is whatever the server said and so has no summary."""
+    is_given_a_folder = any("/" in word and "://" not in word for word in invocation.operands)
+    tries = is_given_a_folder and _tries_the_changes(invocation, context)
+    if not tries and (inputs := _changed_inputs(invocation, context)):
+        return _run_on(inputs, invocation, context, Origin.REQUEST)
+    checker = Checker(invocation.name, "run", invocation.program.languages, reports="none")
+    return plan_check(
+        invocation, context, checker, [], origin=Origin.REQUEST, basis=Basis.GUESSED, incidental=not tries
+    )
+
+
+def _run_on(inputs: list[str], invocation: Invocation, context: Context, origin: Origin) -> PlannedCheck | None:
+    checker = Checker(invocation.name, "run", operands="files")
+    return plan_check(invocation, context, checker, inputs, origin=origin, basis=Basis.GUESSED)
 
 
 def _named_check(invocation: Invocation, context: Context, verb: str, kind: str) -> PlannedCheck | None:
