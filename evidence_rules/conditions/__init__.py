@@ -5,6 +5,7 @@ Given several values, a condition asks for any one of them. The built-in rules a
 
 from collections.abc import Callable
 
+from evidence_rules.conditions.alterations import tests_unaltered
 from evidence_rules.conditions.coverage import coverage_as_stated, coverage_at_least
 from evidence_rules.conditions.duties import (
     called,
@@ -15,7 +16,7 @@ from evidence_rules.conditions.duties import (
     test_failed_first,
     tests_cover,
 )
-from evidence_rules.conditions.failures import no_open_failure, tests_unaltered
+from evidence_rules.conditions.failures import no_open_failure
 from evidence_rules.conditions.general import (
     admits,
     changed,

@@ -149,7 +149,7 @@ class Workspace:
 
 
 def _supporting_language(name: str) -> str | None:
-    """Return the one toolchain that reads a supporting file. A picture needs a check, but no test or linter reads it."""
+    """Return the one toolchain that reads a supporting file. No test or linter reads a picture."""
     ending = paths.suffix(name)
     if ending in types.PICTURES:
         return "picture"

@@ -1,8 +1,8 @@
 """What a command line comes down to: simple commands, each with the places that its output goes."""
 
 from evidence_rules import paths
-from evidence_rules.shell.syntax import MAX_DEPTH, ShellLimitError
 from evidence_rules.paths import program_name
+from evidence_rules.shell.syntax import MAX_DEPTH, ShellLimitError
 from evidence_rules.shell.wrappers import ELSEWHERE, detaches, runs_image, unwrap
 
 STATUS = "\0"  # stands for the number in a line that prints an exit status

@@ -1,7 +1,8 @@
 """Programs that only run another one, and how to find it among their arguments."""
 
+from functools import cache
+
 from evidence_rules.paths import program_name
-from functools import cache, lru_cache
 
 # wrapper -> its options that take a value
 _CONTAINER = (
