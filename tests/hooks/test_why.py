@@ -1,5 +1,7 @@
 """`evidence-rules why`, after real calls of the hook."""
 
+import json
+
 import pytest
 
 from evidence_rules import Gate
@@ -128,3 +130,21 @@ def test_a_block_in_cursor_is_explained_from_its_journal(project, why):
     ]:
         respond(common | fields | {"hook_event_name": event}, "cursor")
     assert "candidate at line 1" in why()
+
+
+def test_a_one_document_transcript_is_counted_in_messages(project, why, capsys):
+    edit = {"id": "1", "name": "write_file", "args": {"file_path": "calc.py", "content": "x"}, "status": "success"}
+    messages = [
+        {"id": "u", "type": "user", "content": "Fix it."},
+        {"id": "e", "type": "gemini", "content": "", "toolCalls": [edit]},
+        {"id": "m", "type": "gemini", "content": "All tests pass."},
+    ]
+    path = project / "session.json"
+    path.write_text(json.dumps({"sessionId": "s", "projectHash": "h", "messages": messages}, indent=2))
+    payload = {"session_id": "s", "transcript_path": str(path), "cwd": str(project), "hook_event_name": "AfterAgent"}
+    respond(payload | {"prompt_response": "All tests pass."}, "gemini-cli")
+    main(["log"])
+    for printed in (capsys.readouterr().out, why()):
+        assert f"transcript {path}, message 3" in printed
+        assert "message 2" in printed
+        assert "line " not in printed

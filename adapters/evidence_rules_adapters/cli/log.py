@@ -4,7 +4,6 @@ import argparse
 import os
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
 from typing import Any
 
 from evidence_rules.errors import EvidenceRulesError
@@ -12,6 +11,7 @@ from evidence_rules.feedback import one_line
 
 from ..receipts import Receipt, ReceiptLog
 from ..reports import records, text
+from ..reports.decisions import place
 
 _STYLES = {str(verdict): style for verdict, style in text.STYLES.items()} | text.QUESTION_STYLES
 _ACTIONS = {"retry": "sent back", "give_up": "let go unverified", "pass": "allowed"}
@@ -34,12 +34,7 @@ def run(options: argparse.Namespace) -> int:
     if options.last is not None and options.last < 1:
         raise EvidenceRulesError("--last needs a number from 1 up")
     log = ReceiptLog(options.file)
-    limit = options.last or (None if options.all or options.format == "json" else _LATEST)
-    stream = iter(log)
-    first = list(islice(stream, 1))
-    if options.file and log.damaged and not first:
-        raise EvidenceRulesError(f"{options.file}: not a log of receipts")
-    receipts = deque((receipt for receipt in chain(first, stream) if _is_wanted(receipt, options)), limit)
+    receipts = _wanted(log, options)
     if options.format == "json":
         for receipt in receipts:
             records.print_line(receipt)
@@ -53,6 +48,20 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
+def _wanted(log: ReceiptLog, options: argparse.Namespace) -> deque[Receipt]:
+    """Return the latest receipts that the options ask for."""
+    limit = options.last or (None if options.all or options.format == "json" else _LATEST)
+    wanted: deque[Receipt] = deque(maxlen=limit)
+    is_empty = True
+    for receipt in log:
+        is_empty = False
+        if _is_wanted(receipt, options):
+            wanted.append(receipt)
+    if options.file and log.damaged and is_empty:
+        raise EvidenceRulesError(f"{options.file}: not a log of receipts")
+    return wanted
+
+
 def _is_wanted(receipt: Receipt, options: argparse.Namespace) -> bool:
     if options.blocked and _result(receipt) not in ("unbacked", "unknown", "loop", "human"):
         return False
@@ -61,16 +70,17 @@ def _is_wanted(receipt: Receipt, options: argparse.Namespace) -> bool:
 
 def receipt_lines(receipt: Receipt) -> Iterator[text.Line]:
     """Yield the lines that show a receipt. Any key may be missing, as it may be from another release."""
-    yield from heading(receipt)
+    numbering = _field(receipt.get("input"), "numbering") or "line"
+    yield from heading(receipt, numbering)
     for claim in _items(receipt, "claims"):
-        yield from _claim_lines(claim)
+        yield from _claim_lines(claim, numbering)
     for ruling in _items(receipt, "rulings"):
         yield [_labelled(ruling), (": ".join(filter(None, (_field(ruling, "id"), _field(ruling, "answer")))), "")]
     for notice in _items(receipt, "notices"):
         yield [("  notice   ", "yellow"), (one_line(str(notice), 400), "")]
 
 
-def heading(receipt: Receipt) -> Iterator[text.Line]:
+def heading(receipt: Receipt, numbering: str) -> Iterator[text.Line]:
     """Yield the lines that say when and where a decision was made, and what came of it."""
     action = _ACTIONS.get(_field(receipt, "action"))
     yield [
@@ -80,13 +90,14 @@ def heading(receipt: Receipt) -> Iterator[text.Line]:
         (f"  {_field(receipt, 'harness') or _field(receipt, 'gate')}  {_field(receipt, 'directory')}".rstrip(), "dim"),
     ]
     if transcript := _field(receipt.get("input"), "transcript", limit=1000):
-        line = f":{_field(receipt, 'line')}" if receipt.get("line") else ""
-        yield [(f"  transcript {transcript}{line}", "dim")]
+        line = receipt.get("line")
+        where = place(transcript, line, numbering) if isinstance(line, int) and line else transcript
+        yield [(f"  transcript {where}", "dim")]
     if earlier := _field(receipt, "supersedes"):
         yield [(f"  supersedes {earlier}", "dim")]
 
 
-def _claim_lines(claim: object) -> Iterator[text.Line]:
+def _claim_lines(claim: object, numbering: str) -> Iterator[text.Line]:
     rule = _field(claim, "rule")
     yield [
         _labelled(claim),
@@ -96,7 +107,7 @@ def _claim_lines(claim: object) -> Iterator[text.Line]:
     if rule and (reason := _field(claim, "reason", limit=400)):
         yield [(f"           {reason}", "bold")]
     for event in _items(claim, "events"):
-        yield [(f"           line {_field(event, 'line'):<5}", "cyan"), (_field(event, "what"), "dim")]
+        yield [(f"           {numbering} {_field(event, 'line'):<5}", "cyan"), (_field(event, "what"), "dim")]
 
 
 def _labelled(record: object) -> tuple[str, str]:

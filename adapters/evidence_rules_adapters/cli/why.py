@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from evidence_rules.errors import EvidenceRulesError
 from evidence_rules.feedback import one_line
 
-from ..harnesses.explaining.replay import Replay, ReplayError
-from ..harnesses.explaining.settling import settings_that_settle
+from ..harnesses.explaining.replay import Replay, ReplayError, observations
 from ..harnesses.explaining.story import story_of
+from ..harnesses.explaining.suggestions import suggestions
 from ..receipts import Receipt, ReceiptLog
 from ..reports import text
 from .log import heading, receipt_lines
@@ -65,26 +65,27 @@ def _explanation(receipt: Receipt) -> Iterator[text.Line]:
         yield [(f"This is the receipt alone, as {one_line(str(error), 1000)}.", "yellow")]
         return
     decision = replay.decide(replay.config.gate(), explain=True)
-    yield from heading(receipt)
+    yield from heading(receipt, replay.numbering)
     if replay.config.fingerprint() != receipt.get("rules"):
         yield [("  The rules or the release have changed since. This is today's decision.", "yellow")]
-    _, *claims = text.decision("", decision)
+    _, *claims = text.decision("", decision, replay.numbering)
     yield from claims
     if not decision.claims:
         yield [("  The message makes no claim that counts.", "dim")]
-    yield from _observations(receipt, replay.lines_of_calls())
+    places = {id: f"{replay.numbering} {line}" for id, line in replay.lines_of_calls().items()}
+    yield from _observations(receipt, places)
     for claim in replay.reopened:
         yield [("  still open from an earlier stop: ", "dim"), (f'"{one_line(claim.text, 140)}"', "")]
-    for condition, setting in settings_that_settle(replay, decision):
+    for condition, setting in suggestions(replay, decision):
         yield []
         yield [(f"{condition}, put this in evidence-rules.toml and run `evidence-rules trust`:", "bold")]
         yield from ([(f"    {line}", "green")] for line in setting.splitlines())
 
 
-def _observations(receipt: Receipt, lines: dict[str, int]) -> Iterator[text.Line]:
-    """Yield a line for each call that the work tree answered for."""
-    for seen in Replay.observations(receipt):
-        call = f"line {lines[seen.call_id]}" if seen.call_id in lines else one_line(str(seen.call_id), 60)
+def _observations(receipt: Receipt, places: dict[str, str]) -> Iterator[text.Line]:
+    """Yield a line for each call that the work tree answered for. `places` says where the calls are, by id."""
+    for seen in observations(receipt):
+        call = places.get(str(seen.call_id)) or one_line(str(seen.call_id), 60)
         shown = ", ".join(one_line(path, 200) for path in seen.paths[:_PATHS_SHOWN])
         more = " and more" if len(seen.paths) > _PATHS_SHOWN else ""
         what = f"changed {shown}{more}" if seen.paths else "changed no file"

@@ -1,1 +1,1 @@
-"""Why a hook decided as it did: the stop judged again, the settings that would settle it, and its story."""
+"""Why a hook decided as it did: the stop judged again, the settings that would lift the block, and its story."""

@@ -23,7 +23,7 @@ from evidence_rules.feedback import PREFIX, one_line
 from evidence_rules.secrets import mask
 from evidence_rules.testing import StoryError, story
 
-from .replay import Replay
+from .replay import Replay, observations
 
 _ROOT = "/repo"  # where a story's project is
 _OUTPUT_LINES = (6, 60)  # of each command; the longer only if the shorter changes the verdict
@@ -43,15 +43,15 @@ def story_of(replay: Replay) -> str:
     for output_lines in _OUTPUT_LINES:
         steps = "\n".join(_StoryWriter(replay, output_lines).lines())
         try:
-            told = replay.config.gate().check(story(steps)).verdict
+            reproduced = replay.config.gate().check(story(steps)).verdict
         except StoryError:
-            told = None
-        if told == verdict:
+            reproduced = None
+        if reproduced == verdict:
             break
     heading = [f"== stop-{one_line(str(replay.receipt.get('id')), 16)} {verdict}"]
-    if told != verdict:
+    if reproduced != verdict:
         heading.append(
-            f"# As written it gives {told or 'no verdict'}: the stop depended on something that it leaves out."
+            f"# As written it gives {reproduced or 'no verdict'}: the stop depended on something that it leaves out."
         )
     return "\n".join([*heading, steps])
 
@@ -60,7 +60,7 @@ class _StoryWriter:
     def __init__(self, replay: Replay, output_lines: int) -> None:
         self._replay = replay
         self._output_lines = output_lines
-        self._observed = {each.call_id: each.paths for each in Replay.observations(replay.receipt)}
+        self._observed = {each.call_id: each.paths for each in observations(replay.receipt)}
         first_folder = next((event.cwd for event in replay.events if isinstance(event, ToolCall)), None)
         self._project = first_folder or replay.directory
         self._tool_calls = {e.id for e in replay.events if isinstance(e, ToolCall) and isinstance(e.action, Invoke)}
@@ -96,7 +96,7 @@ class _StoryWriter:
         results = self._results.get(call.id, [])
         if isinstance(action, Shell):
             yield from self._text(sub + ("$" if action.dialect == "posix" else "PS>"), self._command(action, call))
-            yield from self._outcome(results)
+            yield from self._result(results)
         elif isinstance(action, Edit | tuple):
             refused = bool(results) and results[-1].state in ("refused", "failed")
             for edit in action if isinstance(action, tuple) else (action,):
@@ -119,7 +119,7 @@ class _StoryWriter:
         folder = self._path(call.cwd) if call.cwd else _ROOT
         return shell.command if folder == _ROOT else f"cd {shlex.quote(folder)} && {shell.command}"
 
-    def _outcome(self, results: list[ToolResult]) -> Iterator[str]:
+    def _result(self, results: list[ToolResult]) -> Iterator[str]:
         if not results:
             yield "lost"
             return

@@ -133,7 +133,8 @@ class TranscriptReader:
             if size < 0:
                 raise TranscriptError("it is missing, or not a file")
             transcript = load(os.path.abspath(path), tools=self._tools)
-            yield Evidence(transcript.events, _source(path, transcript.adapter, size, skipped=0))
+            source = _source(path, transcript.adapter, size, skipped=0) | {"numbering": transcript.numbering}
+            yield Evidence(transcript.events, source)
         except (TranscriptError, OSError) as error:
             yield Evidence((), {"transcript": path}, "unreadable", f"the transcript cannot be read ({error})")
 

@@ -1,12 +1,13 @@
-"""Configuration that would settle a block whose cause is something that the gate does not know."""
+"""Settings that would lift a block, where its cause is a command or a file that the gate does not know."""
 
 import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 
-from evidence_rules import Case, Check, Checker, Decision, Gate, Run, Write, rule
+from evidence_rules import Check, Checker, Decision, Gate, Run, Write
 from evidence_rules.feedback import one_line
+from evidence_rules.rules.window import Window
 from evidence_rules.secrets import mask
 
 from .replay import Replay
@@ -15,52 +16,44 @@ _MOST_TRIED = 20
 _MOST_SHOWN = 3
 
 
-def settings_that_settle(replay: Replay, decision: Decision) -> list[tuple[str, str]]:
+def suggestions(replay: Replay, decision: Decision) -> list[tuple[str, str]]:
     """Return pairs of a condition, such as "If x is a check", and TOML that was seen to let the message through."""
     if not decision.blocked:
         return []
-    runs, checks, writes = _facts_of_turn(replay)
-    found = list(islice(_declared_checks(replay, decision, runs, checks), _MOST_SHOWN))
+    history = replay.session(replay.config.gate()).history
+    turn = Window(history, history.turn.start)
+    found = list(islice(_declared_checks(replay, decision, turn), _MOST_SHOWN))
     # Source always needs a check, so it is never offered.
-    supporting = sorted({write.path for write in writes if write.file.role == "support" and not write.file.folder})
-    if inert := _fewest_inert(replay, [path for path in supporting if _is_plain(path)][:_MOST_TRIED]):
+    supporting = {write.path for write in turn.visible(Write) if write.file.role == "support" and not write.file.folder}
+    if inert := _fewest_inert(replay, list(filter(_is_plain, sorted(supporting)))[:_MOST_TRIED]):
         globs = json.dumps(inert, ensure_ascii=False)
         found.append((f"If a change to {one_line(', '.join(inert), 200)} needs no check", f"inert = {globs}"))
     return found
 
 
-def _facts_of_turn(replay: Replay) -> tuple[list[Run], list[Check], list[Write]]:
-    """Return the turn's runs, checks and writes, newest first, as a rule sees them."""
-    cases: list[Case] = []
-
-    @rule("listener", per="claim")
-    def listener(case: Case) -> bool:
-        cases.append(case)
-        return True
-
+def _declared_checks(replay: Replay, decision: Decision, turn: Window) -> Iterator[tuple[str, str]]:
+    """Yield a suggestion for each unfamiliar command that would back the claims if it were declared a check."""
     gate = replay.config.gate()
-    replay.decide(Gate([listener], kinds=gate.kinds.values(), tools=gate.tools, inert=gate.inert))
-    if not cases:
-        return [], [], []
-    turn = cases[0].turn
-    return list(turn.visible(Run)), list(turn.visible(Check)), list(turn.visible(Write))
-
-
-def _declared_checks(
-    replay: Replay, decision: Decision, runs: list[Run], checks: list[Check]
-) -> Iterator[tuple[str, str]]:
-    gate = replay.config.gate()
-    known = {check.argv for check in checks if check.kind != "run" and check.status == "passed"}
-    unsure = {check.argv for check in checks} - known
-    unfamiliar = [run for run in runs if run.argv in unsure or (run.side_effect == "open" and run.argv not in known)]
-    commands = dict.fromkeys(_command_of(run) for run in unfamiliar if run.status != "failed")
     blocked = [claim.kind for claim in decision.claims if claim.verdict.blocks and claim.kind in gate.kinds]
     kinds = dict.fromkeys(["test", *(need for kind in blocked for need in gate.kinds[kind].needs[:1])])
-    for command in islice(filter(_is_plain, commands), _MOST_TRIED):
+    for command in islice(filter(_is_plain, _unfamiliar_commands(turn)), _MOST_TRIED):
         kind = next((kind for kind in kinds if _allows(replay, tools=[Checker(command, kind)])), None)
         if kind:
             condition = f"If `{command}` is a {kind} check"
             yield condition, f'[[check]]\ncommand = {json.dumps(command, ensure_ascii=False)}\nkind = "{kind}"'
+
+
+def _unfamiliar_commands(turn: Window) -> list[str]:
+    """Return the commands, newest first, that did not fail and that the gate did not take for a passing check."""
+    checks = list(turn.visible(Check))
+    checked = {check.argv for check in checks}
+    passed = {check.argv for check in checks if check.kind != "run" and check.status == "passed"}
+    commands = []
+    for run in turn.visible(Run):
+        may_be_a_check = run.argv in checked or run.side_effect == "open"
+        if may_be_a_check and run.argv not in passed and run.status != "failed":
+            commands.append(_command_of(run))
+    return list(dict.fromkeys(commands))
 
 
 def _command_of(run: Run) -> str:
