@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -234,6 +235,30 @@ def test_configured_rules_apply_whether_or_not_they_can_be_pickled(test):
     run = subprocess.run([*COMMAND, *arguments], capture_output=True)
     assert run.stderr == b""
     assert json.loads(run.stdout.splitlines()[-1])["totals"]["rules"] == {"never": {"unbacked": 1, "unknown": 0}}
+
+
+SECOND_FORK_FAILS = """
+import errno, multiprocessing, os, sys
+from evidence_rules_adapters.cli import main
+
+def refuse():
+    raise OSError(errno.EAGAIN, "Resource temporarily unavailable")
+
+def fork_once(fork=os.fork):
+    os.fork = refuse
+    return fork()
+
+multiprocessing.set_start_method("fork")
+os.fork = fork_once
+sys.exit(main())
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_pool_that_starts_only_in_part_gets_one_line():
+    command = [sys.executable, "-c", SECOND_FORK_FAILS, "audit", write("a.jsonl", BACKED), "--jobs", "2"]
+    run = subprocess.run(command, capture_output=True, text=True, timeout=20)
+    assert (run.returncode, run.stderr) == (2, "evidence-rules: Resource temporarily unavailable\n")
 
 
 def test_a_worker_that_dies_gets_one_line():

@@ -169,7 +169,9 @@ def pool(workers: int, payload: object) -> Iterator[Executor | None]:
     executor = None
     if workers > 1:
         from concurrent.futures import ProcessPoolExecutor
+        from multiprocessing import active_children
 
+        earlier = set(active_children())
         # A rule made of a lambda cannot be pickled, and a sandbox may have no semaphores.
         with suppress(pickle.PicklingError, AttributeError, TypeError, OSError, NotImplementedError):
             pickle.dumps(payload)
@@ -181,6 +183,9 @@ def pool(workers: int, payload: object) -> Iterator[Executor | None]:
     finally:
         if executor:
             executor.shutdown(cancel_futures=True)
+            # A pool that could not start every worker stops none, and Python would wait for them for ever at exit.
+            for worker in set(active_children()) - earlier:
+                worker.terminate()
 
 
 def _prepare_worker() -> None:
