@@ -23,19 +23,22 @@ def check_claims(statements: Sequence[Statement], has_topics: bool) -> list[Clai
     failing = next(filter(None, failures), None)
     claims: dict[tuple[str, str | None, tuple[str, ...]], Claim] = {}
     for statement in statements:
-        if statement.meaning != "passed" or (failures and _is_only_a_tally(statement)):
-            continue
-        if _lists_a_change(statement) and any(check.head.form == "name" for check in statement.checks):
-            continue  # it tells what a new test asserts
-        for claim in _claims(statement, failing, has_topics):
-            key = claim.kind, claim.command, tuple(topic for topic in claim.topics if topic in _BROWSER_RUNNERS)
-            claims[key] = _merged(claims[key], claim) if key in claims else claim
-    if any(kind != "checks" or command for kind, command, _ in claims):
-        general = claims.get(("checks", None, ()))
-        if general is not None and not general.remote:
-            del claims["checks", None, ()]
+        if _reports_a_pass(statement, beside_failure=bool(failures)):
+            for claim in _claims(statement, failing, has_topics):
+                key = claim.kind, claim.command, tuple(filter(_BROWSER_RUNNERS.__contains__, claim.topics))
+                claims[key] = _merged(claims[key], claim) if key in claims else claim
+    general = claims.get(("checks", None, ()))
+    if general is not None and not general.remote and len(claims) > 1:  # the others say which checks
+        del claims["checks", None, ()]
     is_qualified = bool(failures) or "but:open" in statements[0].sentence.has  # "all tests pass (the fast ones)"
     return [evolve(claim, whole=False) if claim.whole and is_qualified else claim for claim in claims.values()]
+
+
+def _reports_a_pass(statement: Statement, beside_failure: bool) -> bool:
+    """Return True for a pass, unless it only tells what a new test asserts or fills out a tally of failures."""
+    if statement.meaning != "passed" or (beside_failure and _is_only_a_tally(statement)):
+        return False
+    return not (_lists_a_change(statement) and any(check.head.form == "name" for check in statement.checks))
 
 
 def _is_only_a_tally(statement: Statement) -> bool:
@@ -161,7 +164,7 @@ def _topics(check: Chunk, has_topics: bool) -> tuple[str, ...]:
         for word in check.words
         if word.kind in ("tool", "extra")
         or word.form in ("code", "name")
-        or (has_topics and word[1:] == ("thing", "", ""))
+        or (has_topics and word.tags == ("thing",) and not word.form)
     ]
     return tuple(word for word in dict.fromkeys(words) if not word[:1].isdigit())
 

@@ -1,12 +1,10 @@
 """Splits a sentence into clauses, and marks once which of them are asserted."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
 
-from evidence_rules.claims.chunks import NOUN_TAGS, Chunk, chunks_of
-from evidence_rules.claims.languages.tags import ADVERBS, DETERMINERS, JOINTS, NOUNS, VERBS
+from evidence_rules.claims.chunks import NOUN_TAGS, SET_ASIDE, Chunk, chunks_of
+from evidence_rules.claims.languages.tags import DETERMINERS, JOINTS, NOUNS, VERBS
 from evidence_rules.claims.layout import Passage
 from evidence_rules.claims.literals import Word
 from evidence_rules.claims.senses import LOOK_AHEAD, disambiguated
@@ -14,28 +12,30 @@ from evidence_rules.claims.senses import LOOK_AHEAD, disambiguated
 _TURNS = frozenset({"but", "dash", "since", "because"})  # these start a new thought
 _ALSO_ORDERS = frozenset({"build", "check", "fix", "test", "use"})  # nouns, unless an object follows
 _MOODS = {"if": "condition", "may": "wish", "will": "future", "says": "credit"}
+_IN_LISTS = frozenset({"and", "or", "comma"})
+_NESTING = frozenset({"back", "i", "that:which", "verified", "shows", "says", "looked"})  # an inner clause needs one
 
 
 class Clause:
     """The words between two joints.
 
     `joint` holds the tags and kinds of what came before it. `mood` is empty if it is asserted, and otherwise one of
-    denial, condition, wish, future, credit, question and plan. `has` holds the tags and kinds of its words.
+    denial, condition, wish, future, credit, question and plan. `has` holds the tags and kinds of its words, and
+    `shape` the tags of its chunks, which is what a pattern matches.
     """
 
-    __slots__ = ("chunks", "has", "joint", "mood", "words")
+    __slots__ = ("chunks", "has", "joint", "mood", "shape", "words")
 
     def __init__(self, joint: set[str], words: list[Word], noun_first: bool) -> None:
         self.joint = joint
         self.words = words
-        self.chunks = chunks_of(words, noun_first)
         self.has = _tags_of(words)
         self.mood = ""
+        self.set_chunks(chunks_of(words, self.has, noun_first))
 
-    @property
-    def shape(self) -> tuple[str, ...]:
-        """The tags of its chunks, which is all that a pattern matches."""
-        return tuple([chunk.tag for chunk in self.chunks])
+    def set_chunks(self, chunks: list[Chunk]) -> None:
+        self.chunks = chunks
+        self.shape = tuple([chunk.tag for chunk in chunks])
 
     @property
     def is_name(self) -> bool:
@@ -50,17 +50,21 @@ class Sentence:
         self.passage = passage
         self.lead = lead
         self.has = _tags_of(words)
-        self.asks = passage.text.rstrip("*_) ").endswith(("?", "？"))
-        self._words = words
+        self.words = words
         self._noun_first = noun_first
         self._clauses: list[Clause] | None = None
         self._open_mood = ""
+        self._passes_on: str | None = None
+
+    @property
+    def asks(self) -> bool:
+        return self.passage.text.rstrip("*_) ").endswith(("?", "？"))
 
     @property
     def clauses(self) -> list[Clause]:
         """Its clauses, each with its mood."""
         if self._clauses is None:
-            parts = _parts(disambiguated(self._words))
+            parts = _parts(disambiguated(self.words, self.has), self.has)
             self._clauses = _join_lists([Clause(joint, part, self._noun_first) for joint, part in parts])
             self._open_mood = _mark_moods(self._clauses, self.asks)
             _fill_ellipses(self._clauses)
@@ -69,41 +73,52 @@ class Sentence:
                     clause.mood = inherited
         return self._clauses
 
-    @cached_property
+    @property
     def passes_on(self) -> str:
         """The mood of the list, table or section that it introduces."""
+        if self._passes_on is None:
+            self._passes_on = self._mood_of_section()
+        return self._passes_on
+
+    def _mood_of_section(self) -> str:
         clauses = self.clauses
         if inherited := _inherited_mood(self.passage, self.lead):
             return inherited
-        if "report:summary" in self.has:
+        if "report:summary" in self.has or not clauses:
             return ""
+        open_mood = self._open_mood or clauses[-1].mood
         if self.passage.form in ("heading", "row"):
             if "report" not in self.has and any(_is_plan_title(clause) for clause in clauses):
                 return "plan"
-            return "credit" if self._open_mood == "credit" else ""
-        return "plan" if clauses and "plan" in clauses[-1].shape else self._open_mood
+            return "credit" if open_mood == "credit" else ""
+        return "plan" if "plan" in clauses[-1].shape else open_mood
 
 
 def _tags_of(words: list[Word]) -> set[str]:
-    return {word.tag for word in words} | {f"{word.tag}:{word.kind}" for word in words if word.kind}
+    return {tag for word in words for tag in word.tags}
 
 
-def _parts(words: Sequence[Word]) -> Iterator[tuple[set[str], list[Word]]]:
+def _parts(words: Sequence[Word], has: set[str]) -> Iterator[tuple[set[str], list[Word]]]:
     """Yield the words of each clause, with its joint."""
+    may_nest = not _NESTING.isdisjoint(has)
     joint: set[str] = set()
     part: list[Word] = []
     has_verb = False
     for place, word in enumerate(words):
-        if part and (word.tag in JOINTS or _opens_inner_clause(words, place, part, has_verb)):
+        if word.tag in JOINTS:
+            if part:
+                yield joint, part
+                joint, part, has_verb = set(), [], False
+            joint.add(word.kind or word.tag)
+            continue
+        if may_nest and part and _opens_inner_clause(words, place, part, has_verb):
             yield joint, part
-            joint, part, has_verb = set() if word.tag in JOINTS else {"inner"}, [], False
+            joint, part, has_verb = {"inner"}, [], False
             if word.tag == "that" and word.kind != "which":
                 continue
-        if word.tag in JOINTS:
-            joint.add(word.kind or word.tag)
-        else:
-            part.append(word)
-            has_verb = has_verb or word.tag in VERBS
+        part.append(word)
+        if word.tag in VERBS:
+            has_verb = True
     if part:
         yield joint, part
 
@@ -131,7 +146,7 @@ def _join_lists(clauses: list[Clause]) -> list[Clause]:
     """Return the clauses with each list of checks made one chunk: "build, lint and tests pass"."""
     joined: list[Clause] = []
     for clause in clauses:
-        holder = _list_holder(joined[-1], clause) if joined else None
+        holder = _list_holder(joined[-1], clause) if joined and _are_coordinated(joined[-1], clause) else None
         if holder is None:
             joined.append(clause)
             continue
@@ -142,13 +157,19 @@ def _join_lists(clauses: list[Clause]) -> list[Clause]:
         joined[-1].chunks += clause.chunks[1:]
         joined[-1].words += clause.words
         joined[-1].has |= clause.has
+    if len(joined) < len(clauses):
+        for clause in joined:
+            clause.set_chunks(clause.chunks)
     return joined
+
+
+def _are_coordinated(before: Clause, clause: Clause) -> bool:
+    """Return True if only "and", "or" or a comma stands between two clauses."""
+    return bool(clause.joint and clause.joint <= _IN_LISTS and before.chunks and clause.chunks)
 
 
 def _list_holder(before: Clause, clause: Clause) -> Chunk | None:
     """Return the chunk that ends `before`, if `clause` goes on with its list."""
-    if not (before.chunks and clause.chunks and clause.joint and clause.joint <= {"and", "or", "comma"}):
-        return None
     last, item = before.chunks[-1], clause.chunks[0]
     if last.tag not in ("check", "problem"):
         is_adjunct = last.adjuncts and last.adjuncts[-1].tag == "check" and clause.shape == ("check",)
@@ -174,9 +195,17 @@ def _inherited_mood(passage: Passage, lead: Sentence | None) -> str:
     return mood
 
 
-class _Scope(NamedTuple):
-    mood: str = ""
-    is_firm: bool = False  # it opened its clause, so it holds to the end of the thought
+class _Scope:
+    """A mood that is open. A firm one opened its clause, so it holds to the end of the thought."""
+
+    __slots__ = ("is_firm", "mood")
+
+    def __init__(self, mood: str, is_firm: bool = False) -> None:
+        self.mood = mood
+        self.is_firm = is_firm
+
+
+_ASSERTED = _Scope("")
 
 
 def _mark_moods(clauses: list[Clause], asks: bool) -> str:
@@ -184,40 +213,48 @@ def _mark_moods(clauses: list[Clause], asks: bool) -> str:
 
     A marker stays among its own clause's chunks, where no pattern of an assertion matches across it.
     """
-    scope = outside = _Scope()
+    scope = outside = _ASSERTED
     thought = 0
     for place, clause in enumerate(clauses):
-        scope = outside if "close" in clause.joint else scope
+        if "close" in clause.joint:
+            scope = outside
         if "open" in clause.joint:
             outside = scope
         elif place:
-            thought = thought if clause.joint.isdisjoint(_TURNS) else place
+            thought = thought if _TURNS.isdisjoint(clause.joint) else place
             scope = _carried_over(scope, clauses[place - 1], clause)
-        if not scope.mood:
-            scope = _Scope(_opening_mood(clause, clauses[place + 1 : place + 2]), is_firm=True)
+        if not scope.mood and (mood := _opening_mood(clause, clauses[place + 1 : place + 2])):
+            scope = _Scope(mood, is_firm=True)
         clause.mood = scope.mood
-        marker = next((_MOODS[tag] for tag in clause.shape if tag in _MOODS), "")
         if "back" in clause.has:
-            _reach_back(clauses, thought, place, marker)
-        elif marker and not scope.mood:
-            scope = _Scope(marker, is_firm=marker == "credit" or clause.shape[-1] in _MOODS)  # "it means: ..."
-    for clause in clauses[thought:] if asks else ():
-        clause.mood = "question"
-    return scope.mood or (clauses[-1].mood if clauses else "")
+            _reach_back(clauses, thought, place)
+        elif not scope.mood and (mood := _marked_mood(clause)):
+            scope = _Scope(mood, is_firm=mood == "credit" or clause.shape[-1] in _MOODS)  # "it means: ..."
+    if asks:
+        for clause in clauses[thought:]:
+            clause.mood = "question"
+    return scope.mood
+
+
+def _marked_mood(clause: Clause) -> str:
+    """Return the mood of a clause's first marker, such as "if" or "should"."""
+    for tag in clause.shape:
+        if tag in _MOODS:
+            return _MOODS[tag]
+    return ""
 
 
 def _carried_over(scope: _Scope, before: Clause, clause: Clause) -> _Scope:
     """Return what is left of a scope after the joint between two clauses."""
-    if not clause.joint.isdisjoint(_TURNS):
+    if not _TURNS.isdisjoint(clause.joint):
         goes_on = scope.mood == "plan" or (scope.mood == "credit" and "but" not in clause.joint)
-        return scope if goes_on else _Scope()
+        return scope if goes_on else _ASSERTED
     if "if:while" in before.has or (scope.mood == "wish" and clause.shape[:2] == ("i", "not")):
-        return _Scope()
-    if not scope.is_firm and ("colon" in clause.joint or clause.joint >= {"comma", "and"}):
-        return _Scope()
-    if not scope.mood and "inner" in clause.joint and "i" not in clause.has:
-        return _Scope(_inner_mood(before))
-    return scope
+        return _ASSERTED
+    if scope.mood:
+        is_over = not scope.is_firm and ("colon" in clause.joint or clause.joint >= {"comma", "and"})
+        return _ASSERTED if is_over else scope
+    return _Scope(_inner_mood(before)) if "inner" in clause.joint and "i" not in clause.has else scope
 
 
 def _inner_mood(outer: Clause) -> str:
@@ -229,8 +266,8 @@ def _inner_mood(outer: Clause) -> str:
     return "" if is_first_hand else "credit"
 
 
-def _reach_back(clauses: list[Clause], thought: int, place: int, mood: str) -> None:
-    clauses[place].mood = mood
+def _reach_back(clauses: list[Clause], thought: int, place: int) -> None:
+    mood = clauses[place].mood = _marked_mood(clauses[place])
     for earlier in reversed(clauses[max(thought, place - LOOK_AHEAD) : place]):
         if "i" in earlier.has:  # what the agent says that it did stands
             break
@@ -239,12 +276,14 @@ def _reach_back(clauses: list[Clause], thought: int, place: int, mood: str) -> N
 
 def _opening_mood(clause: Clause, following: list[Clause]) -> str:
     """Return the mood that a clause's first word gives to the rest of the thought."""
-    words = [word for word in clause.words[:4] if word.tag not in ADVERBS or word.tag == "is"]
+    words = clause.words[:4]
+    if not SET_ASIDE.isdisjoint(clause.has):
+        words = [word for word in words if word.tag not in SET_ASIDE]
     if words and words[0].tag in _MOODS:
         return _MOODS[words[0].tag]
     if following and "colon" in following[0].joint and _is_plan_title(clause):
         return "plan"
-    return "wish" if words and "not" not in clause.shape and _is_order(*words[:2]) else ""
+    return "wish" if words and _is_order(*words[:2]) and "not" not in clause.shape else ""
 
 
 def _is_order(first: Word, second: Word | None = None) -> bool:
@@ -263,19 +302,27 @@ def _is_plan_title(clause: Clause) -> bool:
 def _fill_ellipses(clauses: list[Clause]) -> None:
     """Give a clause that starts with its verb the subject and denial that it shares with the one before."""
     for before, clause in pairwise(clauses):
-        if not (before.chunks and clause.chunks and clause.joint and clause.joint <= {"and", "or", "comma"}):
-            continue
-        verb = clause.chunks[0]
-        if verb.tag not in VERBS and verb.tag not in ("custom", "not"):
-            continue
-        shared = []
-        is_coordinated = clause.joint != {"comma"} and len(before.chunks) > 1
-        if is_coordinated and (before.chunks[0].tag == "i" or (before.chunks[0].tag in NOUNS and verb.tag != "not")):
-            shared.append(before.chunks[0])
-            clause.has |= before.has & {"is", "i"}
-        denial = next((chunk for chunk in before.chunks if chunk.tag == "not"), None)
-        is_same_denial = "or" in clause.joint or before.shape[-2:] == ("not", verb.tag)
-        if denial is not None and verb.tag != "not" and is_same_denial and denial.head.kind != "zero":
-            shared.append(denial)
-            clause.has.add("not")
-        clause.chunks[:0] = shared
+        if _are_coordinated(before, clause) and (clause.shape[0] in VERBS or clause.shape[0] in ("custom", "not")):
+            shared = []
+            if _shares_subject(before, clause):
+                shared.append(before.chunks[0])
+                clause.has |= before.has & {"is", "i"}
+            if denial := _shared_denial(before, clause):
+                shared.append(denial)
+                clause.has.add("not")
+            clause.set_chunks(shared + clause.chunks)
+
+
+def _shares_subject(before: Clause, clause: Clause) -> bool:
+    if clause.joint == {"comma"} or len(before.chunks) < 2:
+        return False
+    return before.shape[0] == "i" or (before.shape[0] in NOUNS and clause.shape[0] != "not")
+
+
+def _shared_denial(before: Clause, clause: Clause) -> Chunk | None:
+    verb = clause.shape[0]
+    if verb == "not" or "not" not in before.shape:
+        return None
+    denial = before.chunks[before.shape.index("not")]
+    is_shared = "or" in clause.joint or before.shape[-2:] == ("not", verb)
+    return denial if is_shared and denial.head.kind != "zero" else None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from evidence_rules.claims.chunks import Chunk
-from evidence_rules.claims.clauses import Sentence
+from evidence_rules.claims.clauses import Clause, Sentence
 from evidence_rules.claims.model import Claim
 from evidence_rules.claims.statements import Statement
 
@@ -49,20 +49,25 @@ def _written(statement: Statement) -> tuple[str, ...]:
     """Return the files that a verb of writing is said of: "saved a.svg", "saved it as a.svg", "a.svg is written"."""
     clause = statement.clause
     verb = next((chunk for chunk in clause.chunks if chunk.tag in ("changed", "done")), None)
-    if verb is None or verb.head.kind not in ("wrote", "edited", "added", "fixed"):
+    if verb is None or not _tells_of_writing(clause, verb):
         return ()
     place = clause.chunks.index(verb)
-    if verb.head.kind != "wrote" and place and "i" not in clause.has:  # "only a.md changed"
-        return ()
-    if verb.head.kind == "added" and (
-        verb.head.text != "added" or clause.chunks[-1].adjuncts
-    ):  # "added a.md to the list"
-        return ()
     phrases = clause.chunks[place + 1 : place + 2] or clause.chunks[max(place - 1, 0) : place]
     if verb.head.kind == "wrote":
         first = [chunk.adjuncts[0] for chunk in clause.chunks[place : place + 2] if chunk.adjuncts]
         phrases += [one for one in first if one.preposition and one.preposition.text in _DESTINATIONS]
     return tuple(path for phrase in phrases if (path := _file_named(phrase)))
+
+
+def _tells_of_writing(clause: Clause, verb: Chunk) -> bool:
+    kind = verb.head.kind
+    if kind == "wrote":
+        return True
+    if verb is not clause.chunks[0] and "i" not in clause.has:  # "only a.md changed"
+        return False
+    if kind == "added":
+        return verb.head.text == "added" and not clause.chunks[-1].adjuncts  # not "added a.md to the list"
+    return kind in ("edited", "fixed")
 
 
 def _file_named(phrase: Chunk) -> str | None:
@@ -84,11 +89,16 @@ def hands_over(sentences: Sequence[Sentence], statements: Sequence[Statement]) -
         return False
     if any("now" in one.has and not one.clauses[0].mood for one in sentences):
         return True
+    is_report = len(sentences) > _BRIEF and bool(first.clauses) and not first.clauses[0].mood
+    return is_report or not _leaves_work_open(last)
+
+
+def _leaves_work_open(last: Sentence) -> bool:
+    """Return True if a closing sentence, or the line over a closing list, asks for a choice or announces more work."""
     if last.lead is not None and last.passage.form != "prose":
         last = last.lead
-    is_report = len(sentences) > _BRIEF and bool(first.clauses) and not first.clauses[0].mood
-    if is_report or "may:offer" in last.has:
-        return True
+    if "may:offer" in last.has:
+        return False
     if last.asks:  # "Which do you want?" waits for a choice, but "What next?" has finished
-        return "that:which" not in last.has or "plan:next" in last.has
-    return "will" not in last.has
+        return "that:which" in last.has and "plan:next" not in last.has
+    return "will" in last.has

@@ -1,6 +1,6 @@
 """The built-in claim detector."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from evidence_rules.claims.checks import check_claims
@@ -54,9 +54,7 @@ class PhraseDetector:
             disclosures += [Disclosure(claim.text, failing=True, about="tests") for claim in claims if claim.failing]
         claims += _completion(said, statements, disclosures, message.final)
         if self._phrases:
-            known = {(claim.kind, claim.span) for claim in claims}
-            added = _added_claims(parse(prose, lexicon(language, self._phrases), message.final))
-            claims += [claim for claim in added if (claim.kind, claim.span) not in known]
+            claims += _added_claims(parse(prose, lexicon(language, self._phrases), message.final), claims)
         return Reading(
             claims=tuple(sorted(claims, key=lambda claim: claim.span)),
             disclosures=tuple(disclosures),
@@ -145,10 +143,13 @@ def _completion(
     return [Claim("completion", passage.text, passage.span, implicit=True, pattern="hand-over")]
 
 
-def _added_claims(said: _Said) -> Iterator[Claim]:
-    """Yield a claim for each kind that a user's phrase asserts in a sentence."""
+def _added_claims(said: _Said, built_in: Sequence[Claim]) -> list[Claim]:
+    """Return a claim for each kind that a user's phrase asserts in a sentence, unless a built-in phrase does too."""
+    known = {(claim.kind, claim.span) for claim in built_in}
+    added = []
     for sentence, statements in said.items():
         clauses = [statement.clause for statement in statements if statement.meaning == "custom"]
         kinds = [chunk.head.kind for clause in clauses for chunk in clause.chunks if chunk.tag == "custom"]
         for kind in dict.fromkeys(kinds):
-            yield Claim(kind, sentence.passage.text, sentence.passage.span, pattern="phrase")
+            added.append(Claim(kind, sentence.passage.text, sentence.passage.span, pattern="phrase"))
+    return [claim for claim in added if (claim.kind, claim.span) not in known]

@@ -32,13 +32,12 @@ def disclosures_in(statements: Sequence[Statement]) -> list[Disclosure]:
     for statement in reversed(statements):
         meaning, has = statement.meaning, statement.clause.has
         if meaning == "passed":
-            if "now" in has or not (
-                statement.sentence in mixed or has & {"some", "still"} or _names_command(statement)
-            ):
+            is_partial = statement.sentence in mixed or _is_about_some(statement)
+            if "now" in has or not is_partial:
                 later.passed.update(_kinds(statement))
         elif meaning == "done":
-            later.is_fixed = later.is_fixed or "done:fixed" in has
-            later.tells_of_change = later.tells_of_change or statement is first_change
+            later.is_fixed |= "done:fixed" in has
+            later.tells_of_change |= statement is first_change
         else:
             found += _admitted(statement, later, blames_others)
     return list(dict.fromkeys(reversed(found)))
@@ -56,14 +55,21 @@ def _admitted(statement: Statement, later: _LaterStatements, blames_others: bool
     if meaning == "pending" and not later.passed:
         return [Disclosure(text, about=kind, withdraws=True) for kind in _kinds(statement)]
     if meaning == "unchecked" and not _is_history(statement):
-        is_broad = not _is_about_a_corner(statement)
-        kinds = [kind for kind in _kinds(statement) if not (later.is_fixed and kind in later.passed)]
-        return [Disclosure(text, about=kind, withdraws=is_broad and kind not in _NARROW) for kind in kinds]
+        return _left_unchecked(statement, later)
     return []
 
 
-def _names_command(statement: Statement) -> bool:
-    return any(check.head.form == "command" for check in statement.checks)
+def _left_unchecked(statement: Statement, later: _LaterStatements) -> list[Disclosure]:
+    text = statement.sentence.passage.text
+    is_broad = not _is_about_a_corner(statement)
+    kinds = [kind for kind in _kinds(statement) if not (later.is_fixed and kind in later.passed)]
+    return [Disclosure(text, about=kind, withdraws=is_broad and kind not in _NARROW) for kind in kinds]
+
+
+def _is_about_some(statement: Statement) -> bool:
+    """Return True if a pass is of only some checks: "the other tests", "still pass", or those of one command."""
+    names_command = any(check.head.form == "command" for check in statement.checks)
+    return names_command or not statement.clause.has.isdisjoint(("some", "still"))
 
 
 def _kinds(statement: Statement) -> list[str | None]:
@@ -115,12 +121,14 @@ def _is_about_a_corner(statement: Statement) -> bool:
     if clause.has & {"live", "screen", "service"}:
         return False
     checked_a_thing = clause.shape[-1:] == ("thing",) and any(word.text == "check" for word in clause.words)
-    if checked_a_thing or "thing:corner" in statement.sentence.has:
-        return True
-    last = clause.chunks[-1] if clause.chunks else None
-    return last is not None and any(
+    return checked_a_thing or "thing:corner" in statement.sentence.has or any(map(_names_a_setting, clause.chunks[-1:]))
+
+
+def _names_a_setting(chunk: Chunk) -> bool:
+    """Return True if the likes of "on ARM" or "with large files" follow the chunk."""
+    return any(
         one.tag in ("thing", "unit") and one.preposition and one.preposition.text in _CORNER_WORDS
-        for one in last.adjuncts
+        for one in chunk.adjuncts
     )
 
 

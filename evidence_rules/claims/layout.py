@@ -75,14 +75,30 @@ class _Outline:
         self.intro = found[-1] if self.fresh else section
         return found
 
+    def other(self, line: str, start: int, indent: int) -> list[Passage]:
+        """Return the passages of a line that opens with a sign or a digit."""
+        if width := _marker_width(line):
+            return self.item(line[width:], start + width, indent)
+        if line[0] == "|":
+            return self.row(line, start)
+        if line[0] == ">":
+            self.fresh = False
+            return [Passage(line, start, "quote", self.intro)]
+        if (level := _heading_level(line)) is not None:
+            return [self.heading(line, start, level)]
+        if self.intro and line[0] in "`✅✓✔❌" and line[-1] != ":":  # a list without its markers
+            return self.item(line, start, indent)
+        return self.prose(line, start)
+
 
 def passages(text: str) -> Iterator[Passage]:
+    """Yield the sentences, headings, rows and lines of code of a Markdown text."""
     outline = _Outline()
     fence = ""
     end = 0
     for raw in text.split("\n"):
         start, end = end, end + len(raw) + 1
-        if not raw or not (line := raw.strip(" \t\r\ufeff")):
+        if not (line := raw.strip(" \t\r\ufeff")):
             continue
         indent = raw.index(line[0])
         start += indent
@@ -95,23 +111,10 @@ def passages(text: str) -> Iterator[Passage]:
             yield from outline.prose(line, start)
         elif line.startswith(("```", "~~~")) and line[:3] not in (info := line.lstrip(line[0])):
             fence = line[: len(line) - len(info)]
-        elif width := _marker_width(line):
-            yield from outline.item(line[width:], start + width, indent)
-        elif line[0] == "|":
-            yield from outline.row(line, start)
-        elif line[0] == ">":
-            outline.fresh = False
-            yield Passage(line, start, "quote", outline.intro)
-        elif line[0] == "#" and line.lstrip("#").startswith(" "):
-            yield outline.heading(line, start, level=line.index(" "))
-        elif line[0] == "<" and line[-1] == ">" and line[1:-1].lstrip("/").isidentifier():
-            yield outline.heading(line, start, level=0)  # <proposed_plan> holds until </proposed_plan>
         elif line.startswith("::") or not line.strip("-*_="):  # a client's directive, or a rule
             outline = _Outline()
-        elif outline.intro and line[0] in "`✅✓✔❌" and line[-1] != ":":  # a list without its markers
-            yield from outline.item(line, start, indent)
         else:
-            yield from outline.prose(line, start)
+            yield from outline.other(line, start, indent)
 
 
 def prose_of(text: str) -> str:
@@ -139,6 +142,13 @@ def _marker_width(line: str) -> int:
         return 2
     number = line[:5].partition(" ")[0]
     return len(number) + 1 if number[:-1].isdigit() and number[-1] in ".)" else 0
+
+
+def _heading_level(line: str) -> int | None:
+    if line[0] == "#" and line.lstrip("#").startswith(" "):
+        return line.index(" ")
+    is_tag = line[0] == "<" and line[-1] == ">" and line[1:-1].lstrip("/").isidentifier()
+    return 0 if is_tag else None  # <proposed_plan> holds until </proposed_plan>
 
 
 def _introduces(line: str) -> bool:

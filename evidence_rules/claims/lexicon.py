@@ -1,8 +1,9 @@
 """Splits text into words, and tags the phrases that the tables know."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache, lru_cache
 
 from evidence_rules.claims import languages
 from evidence_rules.claims.languages.tags import ADVERBS, NOUNS
@@ -17,6 +18,29 @@ _TOKEN = (
 )
 _PLAIN_SIGNS = (("’", "'"), ("“", '"'), ("”", '"'), ("„", '"'), ("«", '"'), ("»", '"'), ("「", '"'), ("」", '"'))
 _BEFORE_VERBS = frozenset({"i", "may", "will"})
+_USERS = "user"  # stands for a table, with the kinds of claim as its glosses
+
+
+class _Phrase:
+    """What a run of tokens stands for, and the longer runs that it opens, by their next token."""
+
+    __slots__ = ("as_verb", "longer", "table", "words")
+
+    def __init__(self) -> None:
+        self.table = ""  # the table that lists it, if any does
+        self.words: list[Word] = []
+        self.as_verb: list[Word] = []
+        self.longer: dict[str, _Phrase] = {}
+
+    def define(self, text: str, table: str, gloss: str) -> None:
+        """Take a table's gloss. A later table overrides an earlier one, but within a table the first gloss holds."""
+        if table == _USERS:
+            earlier = self.words if self.table == _USERS else []
+            self.table, self.words = table, [*earlier, Word(text, "custom", gloss)]
+        elif table != self.table:
+            self.table, self.words = table, [Word(text, *tag.split(":")) for tag in gloss.split()]
+        elif self.words[0].tag in NOUNS:
+            self.as_verb = [Word(text, *tag.split(":")) for tag in gloss.split()]
 
 
 class Lexicon:
@@ -28,93 +52,105 @@ class Lexicon:
     def __init__(self, language: str, extra: UserPhrases) -> None:
         self.language = language
         # Where words are not spaced or take endings freely, each character is a token and phrases find the words.
-        self._unspaced = language in languages.UNSPACED
-        self._split = re.compile(_TOKEN, re.ASCII if self._unspaced else 0).findall
-        self._glosses: dict[str, str] = {}
-        self._as_verbs: dict[str, str] = {}
-        for name in dict.fromkeys(("common", "en", language)):
-            self._add_table(name)
-        self._user_kinds: dict[str, list[str]] = {}
+        self._split = re.compile(_TOKEN, re.ASCII if language in languages.UNSPACED else 0).findall
+        # The table, gloss and rest of each phrase, by its first token. Expanding them only on use saves 0.5 ms.
+        self._entries: defaultdict[str, list[tuple[str, str, str]]] = defaultdict(list)
+        for table in dict.fromkeys(("common", "en", language)):
+            self._add_table(table)
         for kind, phrases in extra:
-            for key in filter(None, map(self._key, phrases)):
-                self._user_kinds.setdefault(key, []).append(kind)
-                self._glosses[key] = "custom"
-        self._openings = _openings(self._glosses)
-        self._known: dict[tuple[str, str], list[Word]] = {}
+            for first, *rest in filter(None, map(self._tokens, phrases)):
+                self._entries[first].append((_USERS, kind, " ".join(rest)))
+        self._listed = cache(self._expand)
 
     def words(self, text: str) -> list[Word]:
         """Return the words and phrases of `text`."""
         tokens: list[str] = self._split(_plain(text))
         keys = [*map(str.lower, tokens), ""]
         words: list[Word] = []
-        start = 0
-        while start < len(tokens):
-            key, end = keys[start], start + 1
-            if key in self._openings:
-                key, end = self._longest(keys, start)
-            if key in self._glosses:
-                is_verb = key in self._as_verbs and _awaits_verb(words)
-                words += self._glossed(key, self._as_verbs[key] if is_verb else self._glosses[key])
-            elif key.isalpha():
-                words.append(Word(key, "filler" if _is_inert(key) else "thing"))
+        end = 0
+        for after, key in enumerate(keys[:-1], 1):
+            if after <= end:
+                continue
+            if key in self._entries:
+                phrase = self._listed(key)
+                if keys[after] in phrase.longer:
+                    phrase, end = _longest(phrase, keys, after)
+                if phrase.table:
+                    words += phrase.as_verb if phrase.as_verb and _awaits_verb(words) else phrase.words
+                    continue
+            if key.isalpha():
+                words.append(_plain_word(key))
             else:
-                words += self._unlisted(tokens[start])
-            start = end
+                words += self._unlisted(tokens[after - 1])
         return words
 
-    def _longest(self, keys: list[str], start: int) -> tuple[str, int]:
-        """Return the longest phrase at `start`, or else its one word, and where that ends."""
-        key, end = found = keys[start], start + 1
-        while keys[end] in self._openings.get(key, ()):
-            key, end = f"{key} {keys[end]}", end + 1
-            if key in self._glosses:
-                found = key, end
-        return found
+    def _add_table(self, table: str) -> None:
+        for gloss, listing in languages.table(table).items():
+            phrases = " ".join(listing.split()).split(", ")
+            if table in languages.UNSPACED:
+                phrases = [" ".join(self._tokens(phrase)) for phrase in phrases_in(listing)]
+            for phrase in phrases:  # the list grows by the choices of a first word
+                first, _, rest = phrase.partition(" ")
+                if "{" in first:
+                    phrases += _first_choices(phrase)
+                else:
+                    self._entries[first].append((table, gloss, rest))
 
-    def _glossed(self, key: str, gloss: str) -> list[Word]:
-        if gloss == "custom":
-            return [Word(key, "custom", kind) for kind in self._user_kinds[key]]
-        if (key, gloss) not in self._known:
-            self._known[key, gloss] = [Word(key, *tag.split(":")) for tag in gloss.split()]
-        return self._known[key, gloss]
+    def _tokens(self, phrase: str) -> list[str]:
+        return self._split(_plain(phrase.lower()))
 
-    def _unlisted(self, token: str) -> Iterable[Word]:
+    def _expand(self, first: str) -> _Phrase:
+        """Return the tree of the listed phrases that start with a token."""
+        root = _Phrase()
+        for table, gloss, rests in self._entries[first]:
+            for rest in [rests] if table == _USERS else _choices(rests):
+                phrase = root
+                for key in rest.split():
+                    phrase = phrase.longer.setdefault(key, _Phrase())
+                phrase.define(f"{first} {rest}".rstrip(), table, gloss)
+        return root
+
+    def _is_listed(self, key: str) -> bool:
+        return key in self._entries and bool(self._listed(key).table)
+
+    def _unlisted(self, token: str) -> list[Word]:
         """Return what a token with more than letters in it stands for. Stray signs stand for nothing."""
         if not token.strip(".") or (len(token) == 1 and not token.isdecimal()):
-            return ()
+            return []
         if token[0] == "`":
             is_summary = token[1].isdigit() and " " in token  # a runner's own words: `27 pass, 0 fail`
-            return self.words(f": {token[1:-1]}") if is_summary else (literal(token),)
+            return self.words(f": {token[1:-1]}") if is_summary else [literal(token)]
         if token[0] == "[":
             return self.words(token[1 : token.index("]")])  # a link's label
         if token[0] == "_" == token[-1] and token.strip("_").isalpha():  # emphasis
             return self.words(token.strip("_"))
+        return self._compound(token)
+
+    def _compound(self, token: str) -> list[Word]:
+        """Return the listed words in "lint:fix", "Tests:12" or "build/lint/tests", or else the token as a literal."""
         name, colon, rest = token.partition(":")
-        if colon and name.lower() in self._glosses:  # lint:fix, Tests:12
+        if colon and self._is_listed(name.lower()):
             return self.words(f"{name} : {rest}" if rest.isdecimal() else name)
-        is_listing = "/" in token and "." not in token and not is_in_project(token)  # build/lint/tests
-        if is_listing and all(part in self._glosses for part in token.lower().split("/")):
+        is_listing = "/" in token and "." not in token and not is_in_project(token)
+        if is_listing and all(map(self._is_listed, token.lower().split("/"))):
             return self.words(token.replace("/", " & "))
-        return (literal(token),)
-
-    def _add_table(self, name: str) -> None:
-        glosses: dict[str, str] = {}
-        for gloss, listing in languages.table(name).items():
-            phrases = phrases_in(listing)
-            for key in map(self._key, phrases) if name in languages.UNSPACED else phrases:
-                if key not in glosses:
-                    glosses[key] = gloss
-                elif glosses[key].partition(":")[0] in NOUNS:
-                    self._as_verbs[key] = gloss
-        self._glosses |= glosses
-
-    def _key(self, phrase: str) -> str:
-        return " ".join(self._split(_plain(phrase.lower())))
+        return [literal(token)]
 
 
-def _is_inert(word: str) -> bool:
-    """Return True for an unlisted English adverb, and for a sign of hiragana, which spells Japanese endings."""
-    return word.endswith("ly") or "ぁ" <= word <= "ゖ"
+def _longest(opening: _Phrase, keys: list[str], end: int) -> tuple[_Phrase, int]:
+    """Return the longest listed phrase that goes on from `opening` at `end`, or else the opening, and where it ends."""
+    found = opening, end
+    while keys[end] in opening.longer:
+        opening, end = opening.longer[keys[end]], end + 1
+        if opening.table:
+            found = opening, end
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _plain_word(text: str) -> Word:
+    """Return an unlisted word: a thing, unless it is an English adverb or hiragana, which spells Japanese endings."""
+    return Word(text, "filler" if text.endswith("ly") or "ぁ" <= text <= "ゖ" else "thing")
 
 
 def _awaits_verb(words: Sequence[Word]) -> bool:
@@ -123,20 +159,6 @@ def _awaits_verb(words: Sequence[Word]) -> bool:
             denies_verb = word.tag == "not" and (word.kind in ("verb", "able") or not word.text.isascii())
             return denies_verb or word.tag in _BEFORE_VERBS or word.text == "to"
     return False
-
-
-def _openings(phrases: Iterable[str]) -> dict[str, set[str]]:
-    """Return the words that can follow each opening of a phrase."""
-    openings: dict[str, set[str]] = {}
-    for phrase in phrases:
-        opening = phrase
-        while " " in opening:
-            opening, _, word = opening.rpartition(" ")
-            if opening in openings:
-                openings[opening].add(word)
-                break
-            openings[opening] = {word}
-    return openings
 
 
 def _plain(text: str) -> str:
@@ -148,13 +170,19 @@ def _plain(text: str) -> str:
 
 def phrases_in(listing: str) -> list[str]:
     """Return the phrases of a table's entry. Commas part them, and braces hold choices: `test{|s} ran`."""
-    phrases = " ".join(listing.split()).split(", ")
-    for phrase in phrases:  # the list grows with each choice, which may hold further choices
-        if "{" in phrase:
-            head, _, rest = phrase.partition("{")
-            options, _, tail = rest.partition("}")
-            phrases += [head + option + tail for option in options.split("|")]
-    return [phrase for phrase in phrases if "{" not in phrase]
+    return [phrase for entry in " ".join(listing.split()).split(", ") for phrase in _choices(entry)]
+
+
+def _choices(phrase: str) -> list[str]:
+    if "{" not in phrase:
+        return [phrase]
+    return [choice for one in _first_choices(phrase) for choice in _choices(one)]
+
+
+def _first_choices(phrase: str) -> list[str]:
+    head, _, rest = phrase.partition("{")
+    options, _, tail = rest.partition("}")
+    return [head + option + tail for option in options.split("|")]
 
 
 @lru_cache(maxsize=32)

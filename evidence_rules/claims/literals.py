@@ -1,15 +1,20 @@
 """Words, and the tags of those that no table lists: numbers, paths, commands and quotations."""
 
-from typing import NamedTuple
 
+class Word:
+    """A word or phrase with its tag. `form` tells a path, command, test name, code or ratio from plain words.
 
-class Word(NamedTuple):
-    """A word or phrase with its tag. `form` tells a path, command, test name, code or ratio from plain words."""
+    Sentences share their words, so one is never changed.
+    """
 
-    text: str
-    tag: str
-    kind: str = ""
-    form: str = ""
+    __slots__ = ("form", "kind", "tag", "tags", "text")
+
+    def __init__(self, text: str, tag: str, kind: str = "", form: str = "") -> None:
+        self.text = text
+        self.tag = tag
+        self.kind = kind
+        self.form = form
+        self.tags = (tag, f"{tag}:{kind}") if kind else (tag,)
 
 
 def _set(words: str) -> frozenset[str]:
@@ -74,44 +79,41 @@ def _number(text: str) -> Word | None:
 
 
 def is_command(text: str) -> bool:
+    """Return True if a piece of code is a command line."""
     words = text.split()
     while len(words) > 1 and "=" in words[0] and words[0][0].isupper():  # an environment prefix
         del words[0]
     if len(words) < 2:
-        return (
-            text in _PROGRAMS
-            or text.endswith("lint")
-            or (text.startswith(("./", ".\\")) and text.endswith((".sh", ".ps1")))
-        )
+        is_script = text.startswith(("./", ".\\")) and text.endswith((".sh", ".ps1"))
+        return is_script or text in _PROGRAMS or text.endswith("lint")
     if not _PROSE.isdisjoint(words) and '"' not in text and "'" not in text:
         return False
-    program = words[0].lower()
-    is_name = program.strip("./\\").translate(_SEPARATORS).replace(" ", "").replace("/", "").replace(".", "").isalnum()
-    return (
-        is_name
-        and program[-1] != ":"
-        and words[1][0] not in "=({<"
-        and words[1] != ":="
-        and (words[0].islower() or "-" in program)
-    )
+    return words[1][0] not in "=({<" and words[1] != ":=" and _could_name_a_program(words[0])
+
+
+def _could_name_a_program(word: str) -> bool:
+    letters = word.lower().strip("./\\").translate(_SEPARATORS).replace(" ", "").replace("/", "").replace(".", "")
+    return letters.isalnum() and word[-1] != ":" and (word.islower() or "-" in word)
 
 
 def command(text: str) -> Word:
     """Return a command as the kind of check that its words name, or as housekeeping."""
-    words = {
-        part
-        for word in text.lower().split()
-        if word[0] != "-" and "=" not in word and "/" not in word and "." not in word
-        for part in word.translate(_SEPARATORS).split()
-    }
-    kinds = [kind for kind, names in _COMMAND_WORDS.items() if not names.isdisjoint(words)]
-    if (program := text.partition(" ")[0]) in _PROGRAMS and len(kinds) > 1:  # ctest --test-dir build
-        kinds = [kind for kind in kinds if program in _COMMAND_WORDS[kind]] or kinds
-    if "&&" not in text and not _CHORES.isdisjoint(text.split()[:3]):
+    words = text.split()
+    if "&&" not in text and not _CHORES.isdisjoint(words[:3]):
         return Word(text, "text", form="code")
-    kind = kinds[0] if len(kinds) == 1 and "&&" not in text else "any"
-    is_abridged = any(word in ("...", "…") or (word[0], word[-1]) == ("<", ">") for word in text.split())
+    is_abridged = any(word in ("...", "…") or (word[0], word[-1]) == ("<", ">") for word in words)
+    kind = "any" if "&&" in text else _kind_of_command(text)
     return Word(text, "check", kind, "abridged" if is_abridged else "command")
+
+
+def _kind_of_command(text: str) -> str:
+    """Return the one kind of check that a command's words name, or else "any"."""
+    plain = [word for word in text.lower().split() if word[0] != "-" and {"=", "/", "."}.isdisjoint(word)]
+    words = " ".join(plain).translate(_SEPARATORS).split()
+    kinds = [kind for kind, names in _COMMAND_WORDS.items() if not names.isdisjoint(words)]
+    if len(kinds) > 1:  # ctest --test-dir build
+        kinds = [kind for kind in kinds if text.partition(" ")[0] in _COMMAND_WORDS[kind]]
+    return kinds[0] if len(kinds) == 1 else "any"
 
 
 def _path(text: str, quoted: bool) -> str | None:

@@ -1,10 +1,45 @@
-"""The ways of saying each thing, in any language. `matching.Pattern` explains the notation.
+"""The ways of saying each thing, in any language."""
 
-`needs` and `unless` name the tags, kinds and forms of a clause's words, or the marks that `statements` gives it from
-its context.
-"""
+from evidence_rules.claims.chunks import NOUN_TAGS
 
-from evidence_rules.claims.matching import Pattern
+
+class Pattern:
+    """One way of saying something.
+
+    `shape` lists the chunks of a whole clause by their tags. `A|B` is either, `A?` is optional, and `A*` is any number.
+    The clause must have one of each `needs` (`a|b c` is a or b, and c) and none of `unless`. These name the tags and
+    kinds of its words, or the marks in `context.py`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        shape: str,
+        examples: tuple[str, ...],
+        *,
+        implicit: bool = False,
+        needs: str = "",
+        unless: str = "",
+        mood: str = "",
+    ) -> None:
+        self.name = name
+        self.shape = shape.split()
+        self.required = {element for element in self.shape if element[-1] not in "?*"}
+        self.examples = examples
+        self.implicit = implicit
+        self.needs = [choices.split("|") for choices in needs.split()]
+        self.unless = unless.split()
+        self.mood = mood
+
+
+# The names in a shape that stand for several tags. ANY is every tag.
+CLASSES = {
+    "NOUN": NOUN_TAGS,
+    "PRONOUN": {"work", "all", "number", "that", "i", "unit"},
+    "CHECKED": {"run", "ran", "tested", "verified"},
+    # What may trail a result: "passes cleanly, all 12 with no errors".
+    "TAIL": {"pass", "good", "tick", "number", "all", "not", "problem", "done", "unit"},
+}
 
 PASSED = (
     Pattern(
