@@ -15,7 +15,6 @@ from evidence_rules.facts.catalogue.names import EXCLUDING_OPTIONS
 from evidence_rules.facts.files import File, looks_like_path
 from evidence_rules.facts.selection import Included, Selection, contains
 from evidence_rules.records import Record
-from evidence_rules.shell.wrappers import unwrap
 
 # `empty`: it found nothing to check. `aborted`: it never got to check anything. `unknown`: the record does not say.
 Status: TypeAlias = Literal["passed", "failed", "empty", "aborted", "unknown"]
@@ -119,6 +118,8 @@ class Run(Record):
 
         A path may be spelled in any way. A run that does no work, or that leaves one of the words out, is no match.
         """
+        from evidence_rules.shell.wrappers import unwrap  # a turn without commands never loads the shell's reader
+
         wanted = command.split() or [""]
         while wrapped := unwrap(wanted):
             wanted = wrapped[0] or [""]

@@ -93,7 +93,8 @@ class Attribution:
             groups.setdefault(key, []).append(command)
         for commands in groups.values():
             tool = self._checks[commands[0]].checker
-            shared = summaries(self.outputs.get(commands[0], ""), tool)
+            only_delivers = all(self._checks[command].subcommand.act for command in commands)
+            shared = summaries(self.outputs.get(commands[0], ""), tool, may_guess=not only_delivers)
             closing = [summary for summary in shared if summary.says != "error" and summary.kind == tool.kinds[0]]
             one_each, same_runner = len(closing) == len(commands), set(commands)
             for index, command in enumerate(commands):

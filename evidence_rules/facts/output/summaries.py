@@ -52,15 +52,15 @@ def plain_text(output: str) -> str:
     return output
 
 
-def summaries(output: str, checker: Checker) -> list[Summary]:
-    """Return the summaries that this tool may have printed, in order."""
+def summaries(output: str, checker: Checker, may_guess: bool = True) -> list[Summary]:
+    """Return the summaries that this tool may have printed, in order. Guesses are those known only by their shape."""
     if not output or checker.reports == ("none",):
         return []
     if checker.passes or checker.fails:
         own = ((checker.passes, "passed"), (checker.fails, "failed"))
         return _scan(output, {"": [("", checker.kinds[0], "", pattern, says) for pattern, says in own if pattern]})
     found = _scan(output, _rows(tuple(checker.reports)))
-    if checker.reports == ("ci",):
+    if checker.reports == ("ci",) or not may_guess:
         return found
     main_kind = checker.kinds[0] if checker.kinds[0] != "run" else "test"
     if any(each.says != "error" and (checker.reports or each.kind == main_kind) for each in found):
