@@ -87,7 +87,7 @@ class _Shell(Scope):
         return [] if self.jumped else owners
 
     def checked_pipeline(self, pipeline: Pipeline, guards: list[Command]) -> list[Command]:
-        """Walk a pipeline whose failure ends the shell if `set -e` is on."""
+        """Return a pipeline's owners. If `set -e` is on, the shell ends well only if they succeeded."""
         owners = self.pipeline(pipeline, guards)
         if self.errexit and not self.tested and self.always_reached and not _is_inline(pipeline):
             self.require(owners)

@@ -11,7 +11,7 @@ def judged(kind, words, verdict="unbacked", reason="no check ran", evidence=(), 
 
 
 def shown(*claims):
-    lines = text.decision("a", Decision(AssistantMessage(""), claims))
+    lines = text.decision("a", Decision(AssistantMessage(""), claims), "line")
     return ["".join(words for words, _ in line) for line in lines][1:]
 
 
@@ -92,7 +92,7 @@ def test_a_format_without_results_gets_no_rate_but_still_fails_a_limit(cli):
 def test_an_explanation_names_the_pattern_of_each_claim():
     claim = Claim("tests", "Tests pass.", pattern="check-passes")
     decision = Decision(AssistantMessage(""), (Judgment(claim, Verdict.BACKED, None, ""),))
-    plain, explained = (list(text.decision("a", decision, findings=findings)) for findings in (None, {claim: {}}))
+    plain, explained = (list(text.decision("a", decision, "line", findings)) for findings in (None, {claim: {}}))
     assert [text.plain(line) for line in explained[len(plain) :]] == [
         "    the tests claim, found by the pattern check-passes (basis: declared)"
     ]

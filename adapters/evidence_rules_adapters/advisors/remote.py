@@ -27,7 +27,8 @@ from evidence_rules.advice import (
     TooLargeError,
     Usage,
 )
-from evidence_rules.secrets import MASK, mask
+from evidence_rules.feedback import one_line
+from evidence_rules.secrets import MASK
 
 from .apis import Api, Json, parse_object
 
@@ -119,7 +120,7 @@ class RemoteAdvisor:
             return Reply({})
         route, started = self.route, time.monotonic()
         usage = Usage(Source(route.name))
-        attempts: list[float] = []
+        attempts: list[float] = []  # what each reserved
         try:
             content = self._content(state, questions)
             max_cost = route.price.of(len(content), route.api.output_limit(questions)) if route.price else 0.0
@@ -194,8 +195,7 @@ class RemoteAdvisor:
 
     def _printable(self, text: str) -> str:
         """Return a server's words as one short line, free of secrets and control characters."""
-        text = mask(text.replace(self.key, MASK) if self.key else text)[:300]
-        return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+        return one_line(text.replace(self.key, MASK) if self.key else text, 300)
 
 
 class _RetryableError(AdvisorTransportError):

@@ -27,9 +27,7 @@ _WIDTH = 140
 _INDENT = " " * 11
 
 
-def decision(
-    path: str, decision: Decision, numbering: str = "line", findings: Findings | None = None
-) -> Iterator[Line]:
+def decision(path: str, decision: Decision, numbering: str, findings: Findings | None = None) -> Iterator[Line]:
     verdict = decision.verdict
     yield [(place(path, decision.line, numbering), "bold"), ("  ", ""), (verdict.replace("_", " "), STYLES[verdict])]
     for group in groups(decision):
