@@ -39,6 +39,8 @@ def run_is_fresh(case: Case) -> Finding:
     if case.claim.earlier:
         return Finding.holds()
     check = case.check
+    if check.remote and (newer := _newer_ci_status(case)):
+        return Finding.fails(f"{newer.command} is of a later push than {check.command}", check, newer)
     moment = f"{check.command} ran"
     if check.remote:
         moment = "the last push"
@@ -51,6 +53,12 @@ def run_is_fresh(case: Case) -> Finding:
         since = since.with_writes_to(*given, case.target.location if case.target else "")
     reason = "{.file} changed after " + moment.replace("{", "{{").replace("}", "}}")
     return since.has_no(Write, lambda write: case.outdates(write, check), reason=reason)
+
+
+def _newer_ci_status(case: Case) -> Check | None:
+    """Return a status that was read after a further push, and so takes the place of the candidate."""
+    newer = case.since(case.check.position + 1).latest(Check, lambda check: check.remote)
+    return newer if newer and case.start_of(newer) > case.check.position else None
 
 
 @condition

@@ -164,10 +164,16 @@ def _is_helper(parts: list[str]) -> bool:
     return ".config." in parts[-1] or is_hidden or not types.HELPER_FOLDERS.isdisjoint(parts[:-1][:1])
 
 
+def _is_in_a_plan(parts: list[str]) -> bool:
+    """Return True under a folder of plans, or in one of a series of specifications such as `specs/003-login`."""
+    is_numbered_spec = len(parts) > 2 and parts[0].endswith("specs") and parts[1].partition("-")[0].isdecimal()
+    return is_numbered_spec or not types.PLANNING_FOLDERS.isdisjoint(parts[:2])
+
+
 def _is_in_an_inert_folder(parts: list[str], is_code: bool, may_be_output: bool) -> bool:
     return (
         not types.FOREIGN_FOLDERS.isdisjoint(parts)
-        or (not is_code and not types.PLANNING_FOLDERS.isdisjoint(parts[:2]))
+        or (not is_code and _is_in_a_plan(parts))
         or (may_be_output and not types.OUTPUT_FOLDERS.isdisjoint(parts))
     )
 

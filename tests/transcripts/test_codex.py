@@ -153,6 +153,12 @@ TWO = ONE + 'const s = await tools.exec_command({cmd: "ls"}); '
         (ONE + "text(r.output)", ["ok"], [("ok", None, "finished")]),
         (ONE + "text(r.output)", ['{"exit_code":0,"output":""}'], [('{"exit_code":0,"output":""}', None, "finished")]),
         (ONE + "text(r)", ['{"wall_time_seconds":1,"exit_code":2,"output":"no"}'], [("no", 2, "failed")]),
+        (
+            ONE + "text(`--- step 1 exit=${r.exit_code} ---\\n${r.output}`)",
+            ["--- step 1 exit=1 ---\nno"],
+            [("no", 1, "failed")],
+        ),
+        (ONE + "text(r.output); f(r.exit_code)", ["make: exit 0"], [("make: exit 0", None, "finished")]),
         (ONE + "text(r.output); text(`exit=${r.exit_code}`)", ["no", "exit=1"], [("no\n", 1, "failed")]),
         (TWO + "text(r.output); text(s.output)", ["a", "b"], [("a", None, "finished"), ("b", None, "finished")]),
         (TWO + "text(s.output); text(r.output)", ["b", "a"], [("a", None, "finished"), ("b", None, "finished")]),

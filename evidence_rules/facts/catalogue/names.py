@@ -106,5 +106,6 @@ REPORTS_CHANGES = (
     r"created|removed|deleted|replaced|applied|changed|converted|edited|modified|patched)\b|\bfiles? (?:changed|modified|created)\b|\bchanges made\b"
     r"|実装しました|修正しました|已(?:修改|实现|修复)|수정했|구현했|исправил|реализовал"
 )
+REPORTS_NO_CHANGES_AT_ALL = r"(?i)(?:^\W*|[.,;] )(?:no (?:files|edits|changes) (?:were |have been )?(?:changed|modified|made)|I (?:have )?made no (?:changes|edits))(?: on disk| yet)?(?:[.,;]|$)"
 REPORTS_NO_CHANGES = r"(?i)\bno (?:files?|code|source|edits|changes)\b.{0,30}\b(?:changed|modified|made|edited|touched)\b|\b(?:made no|did not (?:make any|change|modify|edit))\b"
 # fmt: on

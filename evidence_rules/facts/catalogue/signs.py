@@ -43,6 +43,7 @@ BANNERS = ("> ", "$ ", "yarn run ", "Done in ", "Shell cwd")
 # How task runners and hook managers announce each step: as a command, or by name beside a tick.
 ECHOED_COMMAND = r"^(?:\S{1,60} ){0,2}[$>+] ([\w./].{0,300})$"
 PACKAGE_BANNER = r"[\w@/.-]+@\S* [\w:.-]+(?: \S+)?$|[\w:.-]*(?:test|lint|check|build)[\w:.-]*$"
+BANNER_AND_SCRIPT = r"\s*> [\w@/.-]+@\S* .*\n> (.*)"
 STATUS_FORCED = r"(?:\|\||;) *(?:true|:|exit 0|echo\b[^;&|]*) *$"
 STEP_PASSED = r"^(\w.{0,70}?)\.{3,}Passed$|^\W{0,4}(?:✔️?|✓|✅|COMPLETED\]|SUCCESS\]) +(\w.{0,60})$"
 
@@ -75,6 +76,7 @@ ACT_FAILED = {
 }
 # The arguments with which a CI client's exit status is that of the jobs.
 STATUS_SPEAKS_FOR_CI = frozenset(["checks", "--exit-status"])
+SHOWS_A_JOBS_LOG = frozenset(["--log", "--log-failed"])
 CI_JOB = r"(?i)^.{0,120}?\b(?:(?P<failed>failure|timed_out)|(?P<pending>in_progress|queued|pending)|(?P<passed>success))\b.{0,120}$"
 # Summaries of builds that also check types.
 TYPE_CHECKING_BUILDS = ("(Static)", "(Dynamic)", "First Load JS", "Compiled successfully")

@@ -94,7 +94,7 @@ TOOLCHAINS = {
     "svelte-check": program(check("", "types"), languages="js"),
     "astro nuxt nuxi flow": program(check("check|typecheck", "types"), check("build", "build"), check("dev", "run"), languages="js"),
     "eslint oxlint stylelint standard xo": program(check("", "lint", **_ESLINT), languages="js", valued="-c"),
-    "ultracite expo": program(check("check|lint", "lint", **_ESLINT), check("export", "build"), languages="js"),
+    "ultracite expo": program(check("check|lint|fix", "lint", **_ESLINT), check("export", "build"), languages="js"),
     "biome": program(check("check|lint|ci", "lint", "files", "biome", fixes_with="--write --fix --apply"), role="formatter", languages="js"),
     "prettier": program(check("", "lint", "files", "prettier", only_with="--check -c"), role="formatter"),
     "next nest": program(check("build", "build types"), check("lint", "lint", **_ESLINT), check("dev|start", "run"), languages="js"),

@@ -56,6 +56,12 @@ def shows_errors(ending: Ending, is_task: bool) -> bool:
     return not is_redirected and all(_keeps_errors(stage, ending, lossy) for stage in command.filters)
 
 
+def keeps_every_failure(ending: Ending) -> bool:
+    """Return True if the filters would have let a failure through from any place in a list."""
+    stages = [stage for stage in ending.command.filters if ending.toolbox.program(stage.program).filter]
+    return all(_keeps_errors(stage, ending, ("head", "tail")) for stage in stages)
+
+
 def keeps_failures(ending: Ending) -> bool:
     """Return True if the filters would have let a failing summary through."""
     return all(

@@ -7,8 +7,8 @@ from evidence_rules.facts.catalogue import names, signs
 from evidence_rules.facts.effects import PlannedCheck
 from evidence_rules.facts.files import Workspace
 from evidence_rules.facts.model import Basis, Check, Origin, Result, Status, Write
-from evidence_rules.facts.naming import kind_of_task
-from evidence_rules.facts.output.endings import Ending
+from evidence_rules.facts.naming import kind_of_task, name_words
+from evidence_rules.facts.output.endings import Ending, keeps_every_failure
 from evidence_rules.facts.output.results import check_result, first_match, run_result
 from evidence_rules.facts.output.summaries import Summary, summaries
 from evidence_rules.facts.output.tasks import WITHOUT_SUMMARY, finished, settle_task, steps_shown
@@ -67,16 +67,28 @@ def settle_tool(planned: PlannedCheck, answer: ToolResult | None, output: str, t
 def _ci_status(check: Check, ending: Ending, found: list[Summary]) -> list[Check]:
     """Return the status of the jobs. Where some have not passed, the kinds whose jobs all did stand apart."""
     jobs = _jobs(check, ending, found)
-    if not jobs and not _status_speaks_for_jobs(check, ending):
+    is_a_log = not signs.SHOWS_A_JOBS_LOG.isdisjoint(check.argv)  # its ticks are those of steps or tests
+    if is_a_log or not (jobs or _status_speaks_for_jobs(check, ending)):
         return []
-    by_kind: dict[str | None, set[str]] = {}
-    for says, line in jobs:
-        by_kind.setdefault(kind_of_task(line) if len(line) < 200 else None, set()).add(says)
     overall = _ci_result({says for says, _ in jobs})
-    passed = tuple(kind for kind in names.STEP_KINDS if overall.status != "passed" and by_kind.get(kind) == {"passed"})
+    if overall.status == "passed" and _may_have_lost_jobs(check, ending):
+        return [evolve(check, result=Result("unknown", "a filter may have dropped jobs"), output=ending.output)]
+    passed = tuple(kind for kind in names.STEP_KINDS if overall.status != "passed" and _all_passed(kind, jobs))
     rest = tuple(kind for kind in names.STEP_KINDS if kind not in passed) or ("build",)
     checks = [evolve(check, kinds=passed, result=Result("passed", "its jobs passed"))] if passed else []
     return [*checks, evolve(check, kinds=rest, result=overall, output=ending.output)]
+
+
+def _all_passed(kind: str, jobs: list[tuple[str, str]]) -> bool:
+    """Return True if the jobs of a kind passed. Those named for the kind outrank those that only suggest it."""
+    of_kind = [(says, line) for says, line in jobs if len(line) < 200 and kind_of_task(line) == kind]
+    named = [(says, line) for says, line in of_kind if kind in name_words(line)]
+    return {says for says, _ in named or of_kind} == {"passed"} and all(says != "failed" for says, _ in of_kind)
+
+
+def _may_have_lost_jobs(check: Check, ending: Ending) -> bool:
+    """Return True for a list of one change's jobs that was cut short, or searched for those that passed."""
+    return "checks" in check.argv and not ending.succeeded and not keeps_every_failure(ending)
 
 
 def _status_speaks_for_jobs(check: Check, ending: Ending) -> bool:

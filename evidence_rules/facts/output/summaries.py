@@ -65,7 +65,16 @@ def summaries(output: str, checker: Checker, may_guess: bool = True) -> list[Sum
     main_kind = checker.kinds[0] if checker.kinds[0] != "run" else "test"
     if any(each.says != "error" and (checker.reports or each.kind == main_kind) for each in found):
         return found
+    if checker.reports and not found and (borrowed := _in_another_format(output, main_kind)):
+        return borrowed
     return found + by_shape(output, known={each.text for each in found})
+
+
+def _in_another_format(output: str, kind: str) -> list[Summary]:
+    """Return, as guesses, the summaries of other tools of a kind. One tool often runs another inside."""
+    formats = tuple(name for name, (own_kind, _, _) in FORMATS.items() if own_kind == kind)
+    found = _scan(output, _rows(formats)) if formats and kind in ("test", "lint") else []
+    return [summary._replace(by_shape=True) for summary in found if summary.says != "error"]
 
 
 # A hint's longest word -> each (hint, kind, language, pattern, says) with that word.

@@ -73,7 +73,7 @@ def _with_steps(
     if planned.general:
         if _steps_say_all(steps, result):
             return steps
-        check = evolve(check, kinds=names.STEP_KINDS if _may_hide_tests(steps, ending) else names.STEP_KINDS[1:])
+        check = evolve(check, kinds=_kinds_of_general_task(steps, ending))
     same = next((step for step in steps if step.kind == check.kind), None)
     if same and check.selection.languages:
         seen = same.selection.languages and tuple(sorted({*check.selection.languages, *same.selection.languages}))
@@ -116,9 +116,20 @@ def _speaks_for(summary: Summary, planned: PlannedCheck, is_only_check: bool) ->
     return summary.bad and (is_only_check or planned.general)
 
 
-def _may_hide_tests(steps: list[Check], ending: Ending) -> bool:
-    """Return True if tests could be among a task's steps. Linters pass in silence, but tests show themselves."""
-    return not steps or (ending.partly_hidden and not any(step.kind == "test" for step in steps))
+def _kinds_of_general_task(steps: list[Check], ending: Ending) -> tuple[str, ...]:
+    """Return the kinds of check that a task such as `check` may hold. Linters pass in silence, but tests do not."""
+    if steps and _shows_its_whole_script(ending):
+        return tuple(step.kind for step in steps)
+    may_hide_tests = not steps or (ending.partly_hidden and not any(step.kind == "test" for step in steps))
+    return names.STEP_KINDS if may_hide_tests else names.STEP_KINDS[1:]
+
+
+def _shows_its_whole_script(ending: Ending) -> bool:
+    """Return True if the output opens with the task's one line of script, and all in that line are known checks."""
+    script = compiled(signs.BANNER_AND_SCRIPT).match(ending.output)
+    commands = _flow(script[1]).commands if script and len(_echoed_lines(ending.output)) == 1 else []
+    invocations = [launched(Invocation(each, each.argv, ".", 0, 0, ending.toolbox)) for each in commands]
+    return bool(commands) and all(each.subcommand() and each.program.role != "task runner" for each in invocations)
 
 
 def steps_shown(planned: PlannedCheck, ending: Ending, found: list[Summary], all_passed: bool) -> list[Check]:

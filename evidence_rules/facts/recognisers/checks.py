@@ -58,7 +58,7 @@ def plan_check(
         checker=checker,
         subcommand=subcommand,
         general=general,
-        fixes=invocation.has(checker.fixes_with),
+        fixes=invocation.has(checker.fixes_with) or "fix" in name_words(checker.command),
         forgives=invocation.has(names.FORGIVING_OPTIONS.union(invocation.program.keeps_going.split())),
         spans_packages=any(_spans_packages(each) for each in _with_launchers(invocation)),
         product=paths.resolve(product, invocation.cwd) if product else None,

@@ -229,8 +229,6 @@ def _task(invocation: Invocation, context: Context) -> Effects:
     planned = plan_check(
         invocation, context, checker, operands, origin=Origin.TASK, basis=Basis.GUESSED, general=general
     )
-    if planned and any("fix" in name_words(task) for task in tasks):
-        planned = planned._replace(fixes=True)
     return Effects(check=planned, side_effect="open")
 
 

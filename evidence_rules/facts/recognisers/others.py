@@ -30,6 +30,8 @@ def subagent_changes(delegate: Delegate, report: str, workspace: Workspace) -> L
     is_asked = title_asks or _finds(names.CHANGING_TASKS, opening)
     if not is_asked and (_finds(names.FORBIDS_CHANGES, brief) or _finds(names.REPORTS_NO_CHANGES, report)):
         return "none"
+    if _finds(names.REPORTS_NO_CHANGES_AT_ALL, report):
+        return "none"  # it was asked to, and stopped first
     accounts = (f"{title}\n{reported}", report or brief)
     if _wrote_one_document(opening, report, workspace) or _names_mostly_prose(accounts, workspace):
         return "none"

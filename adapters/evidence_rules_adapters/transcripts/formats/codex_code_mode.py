@@ -21,6 +21,8 @@ _HEADER = re.compile(r"Script (\w+)(?: with cell ID (\S+))?.*\n(?:Wall time:? (\
 # A line in which the script printed a result's field, such as `exit_code=1`.
 _PRINTED = r"(?im)^[^\w\n]{{0,5}}{}[^\w\n-]{{0,3}}(-?\d{{1,10}}|undefined|null)[^\w\n]{{0,5}}$\n?"
 _EXIT, _SESSION = _PRINTED.format("exit(?:[ _]?(?:code|status))?"), _PRINTED.format("session(?:[ _]?id)?")
+# The same at the end of a title that the script prints over each result: `--- step 2 exit=0 ---`.
+_EXIT_IN_TITLE = r"(?i)\A[^\n]{0,80}?\bexit(?:[ _]?(?:code|status))?[=: ]{1,2}(-?\d{1,10})[^\w\n]{0,5}(?:\n|\Z)"
 _DEFAULT_YIELD_MS = 10_000
 
 # A call in a script: the key that it is recorded under, and its arguments.
@@ -234,6 +236,8 @@ def _result(text: str, source: str) -> ResultFields:
         return fields
     else:
         output, code = _take_printed(_EXIT, text) if ".exit_code" in source else (text, None)
+        if code is None and re.search(r"(?i)exit[ _a-z]{0,7}[=: ]{1,2}\$\{[^}]*\.exit_code", source):
+            output, code = _take_printed(_EXIT_IN_TITLE, output)
         output, session = _take_printed(_SESSION, output) if ".session_id" in source else (output, None)
     running = session is not None and code is None
     state: Any = "running" if running else "finished"
