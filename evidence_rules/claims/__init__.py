@@ -1,6 +1,6 @@
 """Reads what a message claims and what it admits. The reader knows no language; its tables do.
 
-layout -> lexicon -> senses -> chunks -> clauses -> patterns -> statements -> checks, disclosures, completion
+layout -> lexicon, words -> chunks -> clauses -> patterns, context -> statements -> checks, disclosures, completion
 """
 
 from evidence_rules.claims.detector import PhraseDetector

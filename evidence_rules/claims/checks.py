@@ -7,9 +7,9 @@ from attrs import evolve
 
 from evidence_rules.claims.chunks import Chunk
 from evidence_rules.claims.clauses import Clause
-from evidence_rules.claims.literals import Word
 from evidence_rules.claims.model import Claim
 from evidence_rules.claims.statements import Statement
+from evidence_rules.claims.words import Word
 
 _GENERIC = {"any": "checks", "ci": "checks"}
 _BROWSER_RUNNERS = frozenset({"cypress", "playwright"})  # no run of the other tests includes theirs

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from evidence_rules.claims.languages.tags import ADVERBS, DETERMINERS, NOUNS, VERBS
-from evidence_rules.claims.literals import Word
+from evidence_rules.claims.languages import ADVERBS, DETERMINERS, NOUNS, VERBS
+from evidence_rules.claims.words import Word
 
 _IN_PHRASES = frozenset({*NOUNS, *DETERMINERS, "order"})
 _HEADS = frozenset({*NOUNS, "order"})
@@ -34,8 +34,6 @@ class Chunk:
 
     def checks(self) -> "list[Chunk]":
         """Return the phrases of its list that name a check, or a check's problems."""
-        if not self.others and self.tag not in ("check", "problem"):
-            return []
         return [one for one in (self, *self.others) if one.tag in ("check", "problem") and one.has("check")]
 
 
@@ -143,8 +141,6 @@ def _precedes_check(words: Sequence[Word], place: int) -> bool:
 
 def _noun_phrase(words: list[Word], noun_first: bool) -> Chunk:
     """Return the phrase under the tag of its head, which is its last noun, or in some languages its first known one."""
-    if len(words) == 1 and words[0].tag in NOUNS:
-        return Chunk(words, words[0], words[0].tag)
     nouns = [word for word in words if word.tag not in DETERMINERS]
     if not nouns:
         return _without_noun(words)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from evidence_rules.claims.chunks import Chunk
 from evidence_rules.claims.clauses import Clause, Sentence
-from evidence_rules.claims.languages.tags import VERBS
+from evidence_rules.claims.languages import VERBS
 
 LABELS = frozenset({"colon", "dash", "open"})  # the joints between a name and what is said of it
 _RESULTS = frozenset({"pass", "good", "tick", "fail", "not", "problem", "number", "all", "skipped", "unit"})
@@ -154,8 +154,6 @@ def _is_own_deed(clause: Clause) -> bool:
 
 def _own_deeds(sentence: Sentence, *verbs: str) -> list[Clause]:
     """Return the clauses in which the agent says that it did one of these."""
-    if sentence.has.isdisjoint(verbs):
-        return []
     return [one for one in sentence.clauses if _is_own_deed(one) and any(verb in one.shape for verb in verbs)]
 
 

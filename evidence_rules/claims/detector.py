@@ -10,9 +10,9 @@ from evidence_rules.claims.disclosures import disclosures_in
 from evidence_rules.claims.languages import NOUN_FIRST, language_of, plain_words
 from evidence_rules.claims.layout import Passage, passages, prose_of
 from evidence_rules.claims.lexicon import Lexicon, lexicon
-from evidence_rules.claims.literals import Word, command, is_command
 from evidence_rules.claims.model import Claim, Disclosure, Reading
 from evidence_rules.claims.statements import Statement, statements_in
+from evidence_rules.claims.words import Word, command, is_command
 from evidence_rules.events import AssistantMessage
 
 _Said = dict[Sentence, list[Statement]]

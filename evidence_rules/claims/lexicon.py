@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from evidence_rules.claims import languages
-from evidence_rules.claims.languages.tags import ADVERBS, NOUNS
-from evidence_rules.claims.literals import Word, is_in_project, literal
+from evidence_rules.claims.languages import ADVERBS, NOUNS, UNSPACED, table
+from evidence_rules.claims.words import Word, is_in_project, literal
 
 UserPhrases = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -52,11 +51,11 @@ class Lexicon:
     def __init__(self, language: str, extra: UserPhrases) -> None:
         self.language = language
         # Where words are not spaced or take endings freely, each character is a token and phrases find the words.
-        self._split = re.compile(_TOKEN, re.ASCII if language in languages.UNSPACED else 0).findall
+        self._split = re.compile(_TOKEN, re.ASCII if language in UNSPACED else 0).findall
         # The table, gloss and rest of each phrase, by its first token. Expanding them only on use saves 0.5 ms.
         self._entries: defaultdict[str, list[tuple[str, str, str]]] = defaultdict(list)
-        for table in dict.fromkeys(("common", "en", language)):
-            self._add_table(table)
+        for name in dict.fromkeys(("common", "en", language)):
+            self._add_table(name)
         for kind, phrases in extra:
             for first, *rest in filter(None, map(self._tokens, phrases)):
                 self._entries[first].append((_USERS, kind, " ".join(rest)))
@@ -79,22 +78,22 @@ class Lexicon:
                     words += phrase.as_verb if phrase.as_verb and _awaits_verb(words) else phrase.words
                     continue
             if key.isalpha():
-                words.append(_plain_word(key))
+                words.append(Word(key, "filler" if _is_inert(key) else "thing"))
             else:
                 words += self._unlisted(tokens[after - 1])
         return words
 
-    def _add_table(self, table: str) -> None:
-        for gloss, listing in languages.table(table).items():
+    def _add_table(self, name: str) -> None:
+        for gloss, listing in table(name).items():
             phrases = " ".join(listing.split()).split(", ")
-            if table in languages.UNSPACED:
+            if name in UNSPACED:
                 phrases = [" ".join(self._tokens(phrase)) for phrase in phrases_in(listing)]
             for phrase in phrases:  # the list grows by the choices of a first word
                 first, _, rest = phrase.partition(" ")
                 if "{" in first:
                     phrases += _first_choices(phrase)
                 else:
-                    self._entries[first].append((table, gloss, rest))
+                    self._entries[first].append((name, gloss, rest))
 
     def _tokens(self, phrase: str) -> list[str]:
         return self._split(_plain(phrase.lower()))
@@ -102,12 +101,12 @@ class Lexicon:
     def _expand(self, first: str) -> _Phrase:
         """Return the tree of the listed phrases that start with a token."""
         root = _Phrase()
-        for table, gloss, rests in self._entries[first]:
-            for rest in [rests] if table == _USERS else _choices(rests):
+        for name, gloss, rests in self._entries[first]:
+            for rest in [rests] if name == _USERS else _choices(rests):
                 phrase = root
                 for key in rest.split():
                     phrase = phrase.longer.setdefault(key, _Phrase())
-                phrase.define(f"{first} {rest}".rstrip(), table, gloss)
+                phrase.define(f"{first} {rest}".rstrip(), name, gloss)
         return root
 
     def _is_listed(self, key: str) -> bool:
@@ -147,10 +146,9 @@ def _longest(opening: _Phrase, keys: list[str], end: int) -> tuple[_Phrase, int]
     return found
 
 
-@lru_cache(maxsize=4096)
-def _plain_word(text: str) -> Word:
-    """Return an unlisted word: a thing, unless it is an English adverb or hiragana, which spells Japanese endings."""
-    return Word(text, "filler" if text.endswith("ly") or "ぁ" <= text <= "ゖ" else "thing")
+def _is_inert(word: str) -> bool:
+    """Return True for an unlisted English adverb, and for a sign of hiragana, which spells Japanese endings."""
+    return word.endswith("ly") or "ぁ" <= word <= "ゖ"
 
 
 def _awaits_verb(words: Sequence[Word]) -> bool:

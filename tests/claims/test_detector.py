@@ -352,4 +352,4 @@ from evidence_rules.events import AssistantMessage
 PhraseDetector().read(AssistantMessage("Done — all tests pass ✅"))
 print(*sorted(name.rpartition(".")[2] for name in sys.modules if ".claims.languages." in name))
 """
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["common", "en", "tags"]
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["common", "en"]

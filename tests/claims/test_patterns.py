@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from evidence_rules.claims import statements
 from evidence_rules.claims.context import CLAUSE_MARKS, SENTENCE_MARKS
 from evidence_rules.claims.detector import parse
-from evidence_rules.claims.languages import language_of, plain_words, table
-from evidence_rules.claims.languages.tags import TAGS
+from evidence_rules.claims.languages import TAGS, language_of, plain_words, table
 from evidence_rules.claims.lexicon import lexicon, phrases_in
 from evidence_rules.claims.patterns import PATTERNS
 from evidence_rules.claims.statements import fits
