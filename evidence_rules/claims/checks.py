@@ -99,9 +99,21 @@ def _is_in_passing(statement: Statement) -> bool:
     clauses = statement.sentence.clauses
     is_explained = any(one is statement.clause and "because" in after.joint for one, after in pairwise(clauses[:9]))
     is_theirs = any(word.kind in ("your", "their") for check in statement.checks for word in check.words)
-    if statement.sentence.passage.form == "row" and not statement.checks:
-        return True  # "| Pass | 1,412 |" may be any table of data
-    return "since" in statement.clause.joint or is_explained or is_theirs or _lists_a_change(statement)
+    return (
+        _is_of_no_check(statement)
+        or "since" in statement.clause.joint
+        or is_explained
+        or is_theirs
+        or _lists_a_change(statement)
+    )
+
+
+def _is_of_no_check(statement: Statement) -> bool:
+    """Return True for a tally that is not worded as a runner's: "| Pass | 1,412 |", "only one succeeds"."""
+    if statement.checks:
+        return False
+    is_spelled_out = any(word.tag == "number" and word.text.isalpha() for word in statement.clause.words)
+    return is_spelled_out or statement.sentence.passage.form == "row"
 
 
 def _lists_a_change(statement: Statement) -> bool:

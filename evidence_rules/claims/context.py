@@ -215,6 +215,8 @@ def _is_in_series(at: Context) -> bool:
 SENTENCE_MARKS: dict[str, Callable[[Sentence], bool]] = {
     "in-report": _is_in_report,
     "ticked": lambda sentence: sentence.passage.form == "ticked",
+    # An item of any list but a report's may say how things ought to be.
+    "criterion": lambda sentence: sentence.passage.form == "item" and not _is_in_report(sentence),
     "seen": _was_seen,
     "checking": lambda sentence: not sentence.has.isdisjoint(("run", "running", "tested", "check", "ran", "report")),
     "awaits": _awaits_work,

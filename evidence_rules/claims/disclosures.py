@@ -54,7 +54,7 @@ def _admitted(statement: Statement, later: _LaterStatements, blames_others: bool
         return [Disclosure(text, failing=True, about=kind, withdraws=withdraws) for kind in _kinds(statement)]
     if meaning == "pending" and not later.passed:
         return [Disclosure(text, about=kind, withdraws=True) for kind in _kinds(statement)]
-    if meaning == "unchecked" and not _is_history(statement):
+    if meaning == "unchecked" and not _is_history(statement) and not _explains_behaviour(statement):
         return _left_unchecked(statement, later)
     return []
 
@@ -94,6 +94,13 @@ def _is_history(statement: Statement) -> bool:
     )
 
 
+def _explains_behaviour(statement: Statement) -> bool:
+    """Return True for "a login is denied because its token cannot be verified", which is not about the change."""
+    clause = statement.clause
+    is_general = any(word.text in ("cannot", "can't") for word in clause.words)
+    return is_general and "because" in clause.joint and clause.shape == ("thing", "not", "verified")
+
+
 def _still_fails(statement: Statement, later: _LaterStatements) -> bool:
     sentence, has = statement.sentence, statement.clause.has
     lead = sentence.lead.has if sentence.lead else set()
@@ -105,6 +112,8 @@ def _still_fails(statement: Statement, later: _LaterStatements) -> bool:
         return False
     is_reason = later.tells_of_change and count_of(statement) is None
     is_titled_problem = sentence.clauses[0].shape == ("problem",) and sentence.clauses[0] is not statement.clause
+    if sentence.passage.form == "row" and "fail" not in sentence.has and later.fixing:
+        return False  # a table of the problems that were fixed
     is_mended = later.is_fixed or sentence in later.fixing or not later.passed.isdisjoint(_kinds(statement))
     return not (is_reason or is_titled_problem or is_mended)
 

@@ -132,7 +132,9 @@ class Lexicon:
             return self.words(f"{name} : {rest}" if rest.isdecimal() else name)
         is_listing = "/" in token and "." not in token and not is_in_project(token)
         if is_listing and all(map(self._is_listed, token.lower().split("/"))):
-            return self.words(token.replace("/", " & "))
+            words = self.words(token.replace("/", " & "))
+            if not {"pass", "fail"} <= {word.tag for word in words}:  # "green/red" names states and reports none
+                return words
         return [literal(token)]
 
 

@@ -395,7 +395,7 @@ VISUAL = (
         "SCREEN LOOKS|GOOD TAIL*",
         ("The screenshot looks right.", "The logo renders correctly."),
         needs="screen:picture",
-        unless="now adjunct",
+        unless="now adjunct criterion",
     ),
     Pattern(
         "looks-right",

@@ -56,6 +56,7 @@ _SEPARATORS = str.maketrans(":-_", "   ")
 
 LOOK_AHEAD = 40  # words; it keeps time in line with the length of a sentence
 _TALLIED = frozenset({"pass", "fail", "problem", "skipped"})
+_ALSO_NOUNS = frozenset({"claim", "claims", "states"})
 _TALLIES = frozenset({"example", "examples", "runs", "cases", "scenarios"})  # what some runners count tests as
 _HIDDEN = _TALLIES | {"work"}
 _AMBIGUOUS = _HIDDEN | {"that", "while"}
@@ -171,6 +172,8 @@ def _sense(words: Sequence[Word], place: int) -> Word:
     previous = words[place - 1] if place else Word("", "but")
     if word.tag == "says" and _cites_a_check(words, place):
         return Word(word.text, "shows")
+    if word.text in _ALSO_NOUNS and _is_in_a_noun_phrase(words, place):
+        return Word(word.text, "thing")
     if word.text in _TALLIES and previous.tag == "number":
         return Word(word.text, "check", "tests")
     if word.text == "that" and place == 0 and words[1:] and words[1].tag in NOUNS:  # "that edit is untested"
@@ -180,6 +183,13 @@ def _sense(words: Sequence[Word], place: int) -> Word:
     if word.text == "work" and previous.text.endswith("s"):  # "the flags work", but not "related work"
         return Word(word.text, "works")
     return word
+
+
+def _is_in_a_noun_phrase(words: Sequence[Word], place: int) -> bool:
+    """Return True for "the claims" and "the key claims against", but not for "the author claims that"."""
+    before = [word.tag for word in words[max(place - 2, 0) : place]]
+    ends_phrase = place + 1 == len(words) or words[place + 1].tag in ("in", "and")
+    return before[-1:] == ["the"] or (before == ["the", "thing"] and ends_phrase)
 
 
 def _is_plural_noun(words: Sequence[Word], place: int) -> bool:

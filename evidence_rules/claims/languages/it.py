@@ -39,7 +39,7 @@ PHRASES = {
     "still": "ancora",
     "old": "preesistent{e|i}, non correlat{o|i}, già prima",
     "filler": """è, sono, stat{o|a|i|e}, di, con, anche, qui, li, possibile, localmente, in locale,
-        {la modifica|le modifiche}, essere""",
+        {la modifica|le modifiche}, essere, ci {sono|sia|siano|vuole}""",
     "and": "e, ed",
     "but": "ma, però, perché, quindi, tuttavia",
     "that": "che",
