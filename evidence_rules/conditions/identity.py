@@ -7,6 +7,7 @@ from evidence_rules.facts.catalogue import names
 from evidence_rules.facts.files import File, is_test_folder
 from evidence_rules.facts.model import Check, Origin, Run, Write
 from evidence_rules.facts.selection import Selection, segments
+from evidence_rules.patterns import compiled
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding, Outcome
 from evidence_rules.rules.rule import condition
@@ -124,6 +125,8 @@ def run_is_as_named(case: Case) -> Finding:
     for name in () if case.target else case.claim.targets:
         if not _is_checked(case, name):
             return Finding.fails(f"{check.command} did not check {name}", check)
+    if _is_of_another_pull_request(case):
+        return Finding.fails(f"{check.command} is of another pull request", check)
     if suite := _suite_left_out(case):
         return Finding.fails(f"{check.command} did not run the {suite} tests", check)
     return Finding.holds()
@@ -139,6 +142,13 @@ def _difference(check: Check, named: Check) -> str | None:
         if not Selection(paths=check.selection.paths).includes(Selection(paths=(path,))):
             return f"{check.command} did not check all of {path}"
     return None
+
+
+def _is_of_another_pull_request(case: Case) -> bool:
+    argv = case.check.argv
+    asked_about = {word for word in argv[3:4] if word.isdecimal()} if case.check.remote and "pr" in argv[:2] else set()
+    claimed = compiled(names.PULL_REQUEST).findall(case.claim.text) if asked_about and case.claim.remote else []
+    return len(claimed) == 1 and claimed[0] not in asked_about
 
 
 def _demands(check: Check) -> set[str]:
