@@ -25,7 +25,7 @@ _WAYS_OUT = {
 def feedback(blocked: Sequence[Judgment]) -> str:
     """Return the text for an agent whose message made these claims."""
     by_reason: dict[str, Judgment] = {}
-    for claim in blocked:
+    for claim in sorted(blocked, key=lambda each: each.claim.implicit):  # plain words are the ones to quote
         by_reason.setdefault(claim.reason, claim)
     problems = list(by_reason.values())[:_MAX_CLAIMS]
     if all(claim.breaks_house_rule for claim in problems):
