@@ -111,8 +111,16 @@ def _from_format(kind: str, language: str, says: str, match: re.Match[str]) -> S
         counts.setdefault("passed", 0)
     if kind == "test" and "skipped" not in counts:
         rest_of_line = match.string[match.end() : match.end() + 80].partition("\n")[0]
-        counts |= {name: count for name, count in _counts(match[0][-300:] + rest_of_line).items() if name == "skipped"}
+        counts |= _skipped_in(match[0][-300:] + rest_of_line)
     return _from_counts(counts, kind, says, match[0], match.start())._replace(language=language)
+
+
+def _skipped_in(line: str) -> dict[str, int]:
+    """Return the count of skipped tests in a line, if it has one."""
+    lowered = line.lower()
+    if not any(stem in lowered for stem in dict(signs.COUNT_WORDS)["skipped"]):
+        return {}  # most have none, and the patterns for counts take a millisecond to compile
+    return {name: count for name, count in _counts(line).items() if name == "skipped"}
 
 
 def _from_counts(counts: dict[str, int], kind: str, says: str, text: str, at: int) -> Summary:
