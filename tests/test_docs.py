@@ -68,7 +68,25 @@ def test_examples_run(page, scratch):
             exec(compile(block, page.name, "exec"), namespace)
 
 
+def prose(page):
+    return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", FENCE.sub("", page.read_text(encoding="utf-8")))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_architecture_names_real_paths():
+    folders = [ROOT, ROOT / "evidence_rules", ROOT / "adapters" / "evidence_rules_adapters"]
+    paths = re.findall(r"`([\w.]+/[\w./]*|\w+\.py)`", prose(ROOT / "docs" / "architecture.md"))
+    assert paths
+    assert [path for path in paths if not any((folder / path).exists() for folder in folders)] == []
