@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from evidence_rules.claims.languages import ADVERBS, NOUNS, UNSPACED, table
-from evidence_rules.claims.words import Word, is_in_project, literal
+from evidence_rules.claims.words import Word, ends_in_denied_verbs, is_in_project, literal
 
 UserPhrases = tuple[tuple[str, tuple[str, ...]], ...]
 
@@ -154,6 +154,8 @@ def _is_inert(word: str) -> bool:
 
 
 def _awaits_verb(words: Sequence[Word]) -> bool:
+    if ends_in_denied_verbs(words):
+        return True
     for word in reversed(words[-4:]):
         if word.tag not in ADVERBS:
             denies_verb = word.tag == "not" and (word.kind in ("verb", "able") or not word.text.isascii())

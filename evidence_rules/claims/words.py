@@ -1,7 +1,7 @@
 """Words, and the tags that no table can give: of numbers, paths and commands, and of what neighbours settle."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from evidence_rules.claims.languages import DETERMINERS, JOINTS, NOUNS
 
@@ -152,6 +152,8 @@ def disambiguated(words: Sequence[Word], has: set[str]) -> list[Word]:
     words = [word for word in words if word.tag != "filler"]
     if "number" in has or "not:zero" in has:
         words = _plain_counts(words)
+    if "run" in has and "not" in has:
+        words = _one_denied_verb(words)
     if "pass:bare" in has:
         words = [word for place, word in enumerate(words) if word.kind != "bare" or not _is_plural_noun(words, place)]
     for place, word in enumerate(words):
@@ -165,6 +167,25 @@ def disambiguated(words: Sequence[Word], has: set[str]) -> list[Word]:
 def may_hide_a_check_or_verb(words: Sequence[Word]) -> bool:
     """Return True if `disambiguated` could make a check or a verb of one of the words."""
     return not _HIDDEN.isdisjoint([word.text for word in words])
+
+
+def ends_in_denied_verbs(words: Sequence[Word]) -> bool:
+    """Return True after "did not build, lint or", where one more verb is to come."""
+    if not words or words[-1].tag != "and":
+        return False
+    series = list(takewhile(lambda word: word.tag in ("and", "run"), reversed(words[-12:])))
+    return series[-1].tag == "run" and len(words) > len(series) and words[-len(series) - 1].tag == "not"
+
+
+def _one_denied_verb(words: list[Word]) -> list[Word]:
+    """Return the words with "did not build, lint or test it" as "did not test it"."""
+    plain: list[Word] = []
+    for word in words:
+        if word.tag == "run" and ends_in_denied_verbs(plain):
+            while plain[-1].tag != "not":
+                plain.pop()
+        plain.append(word)
+    return plain
 
 
 def _sense(words: Sequence[Word], place: int) -> Word:

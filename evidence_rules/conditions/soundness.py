@@ -3,7 +3,9 @@
 from typing import get_args
 
 from evidence_rules import paths
+from evidence_rules.facts.catalogue import names
 from evidence_rules.facts.model import Act, Attempt, Basis, Check, Hidden, Origin, Run, ToolUse, Write
+from evidence_rules.patterns import compiled
 from evidence_rules.rules.case import Case
 from evidence_rules.rules.findings import Finding, Outcome
 from evidence_rules.rules.rule import condition
@@ -36,9 +38,9 @@ def nothing_hidden(case: Case) -> Finding:
 @condition
 def run_is_fresh(case: Case) -> Finding:
     """The check started after the last write to anything that it covers."""
-    if case.claim.earlier:
-        return Finding.holds()
     check = case.check
+    if case.claim.earlier:
+        return _ran_before_the_edit(case)
     if check.remote and (newer := _newer_ci_status(case)):
         return Finding.fails(f"{newer.command} is of a later push than {check.command}", check, newer)
     moment = f"{check.command} ran"
@@ -53,6 +55,14 @@ def run_is_fresh(case: Case) -> Finding:
         since = since.with_writes_to(*given, case.target.location if case.target else "")
     reason = "{.file} changed after " + moment.replace("{", "{{").replace("}", "}}")
     return since.has_no(Write, lambda write: case.outdates(write, check), reason=reason)
+
+
+def _ran_before_the_edit(case: Case) -> Finding:
+    """Return fails for a check that followed the edit before which the claim says that it passed."""
+    change, check = case.latest_change(), case.check
+    if change and check.position > change.position and compiled(names.BEFORE_AN_EDIT).search(case.claim.text):
+        return Finding.fails(f"{check.command} ran after {change.file} changed, and not before", change, check)
+    return Finding.holds()
 
 
 def _newer_ci_status(case: Case) -> Check | None:

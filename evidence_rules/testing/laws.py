@@ -13,7 +13,7 @@ from evidence_rules.testing.outcomes import Answer, Probe, with_rules
 from evidence_rules.testing.steps import MESSAGES, Step, gap
 from evidence_rules.testing.stories import Story
 
-_ASK_WITH_CARE = "Ask with has, has_no or ran, which are unknown across a gap, or add `& stretch.is_complete()`."
+_ASK_WITH_CARE = "Ask with has, has_no or ran, which are unknown across a gap, or add `& window.is_complete()`."
 _STRICTNESS = {Verdict.UNBACKED: 2, Verdict.UNKNOWN: 1, Verdict.BACKED: 0, Verdict.NOT_A_CLAIM: 0}
 
 

@@ -81,6 +81,7 @@ CONTENT_KEY_WORDS = frozenset("content contents body code text source patch diff
 # A message that says that something was fixed, and one that speaks of the tests themselves.
 FIXED = r"(?i)\bfix(?:ed|es)\b|\bcorrect(?:ed|ion)|behoben|corrig|исправ|修正|修复|수정"
 PULL_REQUEST = r"\b(?:PR|pull request) #?(\d+)"
+BEFORE_AN_EDIT = r"(?i)\bpassed before (?:\w+ ){1,2}(?:edit|change|tweak)\b(?!.*\bafter)"
 TESTS_PASS = r"(?i)\b(?:tests?|specs?|suite)(?: \w+){0,2} (?:pass|green)"
 TEST_TALK = r"(?i)test|spec\b|expect|assert|fixture|mock|stub|snapshot|golden|flak|prueba|тест|テスト|测试|테스트"
 
