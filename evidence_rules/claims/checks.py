@@ -1,7 +1,7 @@
 """Turns statements that checks passed into claims, each with its command, count, topics and files."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from attrs import evolve
 
@@ -99,13 +99,9 @@ def _is_in_passing(statement: Statement) -> bool:
     clauses = statement.sentence.clauses
     is_explained = any(one is statement.clause and "because" in after.joint for one, after in pairwise(clauses[:9]))
     is_theirs = any(word.kind in ("your", "their") for check in statement.checks for word in check.words)
-    return (
-        _is_of_no_check(statement)
-        or "since" in statement.clause.joint
-        or is_explained
-        or is_theirs
-        or _lists_a_change(statement)
-    )
+    if _is_of_no_check(statement) or _is_a_general_truth(statement):
+        return True
+    return "since" in statement.clause.joint or is_explained or is_theirs or _lists_a_change(statement)
 
 
 def _is_of_no_check(statement: Statement) -> bool:
@@ -114,6 +110,21 @@ def _is_of_no_check(statement: Statement) -> bool:
         return False
     is_spelled_out = any(word.tag == "number" and word.text.isalpha() for word in statement.clause.words)
     return is_spelled_out or statement.sentence.passage.form == "row"
+
+
+def _is_a_general_truth(statement: Statement) -> bool:
+    """Return True for a present tense that tells what happens whenever, and not what happened."""
+    sentence, clause = statement.sentence, statement.clause
+    is_present = any(word.tag == "pass" and word.text.endswith(("s", "succeed")) for word in clause.words)
+    if is_present and clause.words[0].text in ("a", "an", "any") and "that" in clause.has:  # "a test that passes"
+        return True
+    if not is_present or not clause.has.isdisjoint(("now", "still", "number", "all")):
+        return False
+    if sentence.passage.form == "row":  # a sentence in a cell, under a header that announces no results
+        has_own_subject = any(_is_in(clause, check) for check in statement.checks)
+        return has_own_subject and (sentence.lead is None or "report" not in sentence.lead.has)
+    before = takewhile(lambda one: one is not clause, sentence.clauses[:4])
+    return any(one.words[0].text == "you" and not one.mood for one in before)  # "you save, and it builds"
 
 
 def _lists_a_change(statement: Statement) -> bool:

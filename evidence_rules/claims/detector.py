@@ -48,7 +48,7 @@ class PhraseDetector:
         disclosures = disclosures_in(statements) + _announced_check(said, message.final)
         meanings = {statement.meaning for statement in statements}
         withdraws = any(one.withdraws for one in disclosures)
-        waiting = "waiting" in meanings or ("pending" in meanings and withdraws)
+        waiting = _tells_of_own_wait(said, statements) or ("pending" in meanings and withdraws)
         claims = _evidence_claims(said, is_unchecked=withdraws and not waiting, has_topics=language == "en")
         if not any(one.failing for one in disclosures):
             disclosures += [Disclosure(claim.text, failing=True, about="tests") for claim in claims if claim.failing]
@@ -62,6 +62,13 @@ class PhraseDetector:
             waiting=waiting,
             expects_error="expected-error" in meanings,
         )
+
+
+def _tells_of_own_wait(said: _Said, statements: Sequence[Statement]) -> bool:
+    """Return True if the agent waits. In the body of a report, what waits without an "I" is likely the program."""
+    waits = [one.sentence for one in statements if one.meaning == "waiting" and "done:fixed" not in one.clause.has]
+    ends = [*said][:2] + [*said][-3:] if waits else []
+    return any(one in ends or not one.has.isdisjoint(("i", "will", "check", "thing:agent")) for one in waits)
 
 
 def parse(prose: str, phrases: Lexicon, final: bool) -> _Said:

@@ -50,13 +50,20 @@ def _admitted(statement: Statement, later: _LaterStatements, blames_others: bool
     if meaning == "unfinished" and not later.is_fixed and not _is_history(statement):
         return [Disclosure(text, failing=True, withdraws=True)]
     if meaning == "failed" and _still_fails(statement, later):
-        withdraws = not blames_others and bool(statement.checks or count_of(statement))
+        withdraws = not blames_others and _is_of_the_projects_checks(statement)
         return [Disclosure(text, failing=True, about=kind, withdraws=withdraws) for kind in _kinds(statement)]
     if meaning == "pending" and not later.passed:
         return [Disclosure(text, about=kind, withdraws=True) for kind in _kinds(statement)]
     if meaning == "unchecked" and not _is_history(statement) and not _explains_behaviour(statement):
         return _left_unchecked(statement, later)
     return []
+
+
+def _is_of_the_projects_checks(statement: Statement) -> bool:
+    """Return False for a failure that the program itself handles: "the CRC check fails", "| Render failed | 500 |"."""
+    if statement.checks:
+        return not all(check.head.text == "check" and check.has("thing") for check in statement.checks)
+    return count_of(statement) is not None and statement.sentence.passage.form != "row"
 
 
 def _left_unchecked(statement: Statement, later: _LaterStatements) -> list[Disclosure]:

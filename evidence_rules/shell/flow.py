@@ -48,6 +48,7 @@ class _Shell(Scope):
         self.tested: bool = parent.tested if parent else False  # before `&&` or the like, where `set -e` is ignored
         self.always_reached = True  # this point is reached on every run that ends well
         self.may_have_exited = False  # the shell may already have ended, with a status of zero
+        self.jobs: list[tuple[list[Command], list[Command]]] = []  # in the background, each with its status's owners
         self.jumped = False  # the rest of the loop may be passed over
         self.must_succeed: list[Command] = []  # the shell ends well only if these succeeded
 
@@ -123,12 +124,31 @@ class _Shell(Scope):
             for first, after in pairwise(starts):
                 _pipe(commands[first:after], tuple(commands[after : after + _FEW]))
         self.last_stages = [] if pipeline.background else stages
+        owners = [owner for stage in stages for owner in stage] if self.pipefail else stages[-1]
+        owners = [] if pipeline.negated else owners
         if pipeline.background:
-            for command in commands[start:]:
-                command.background = True
-        if pipeline.background or pipeline.negated:
+            self.launch(commands[start:], owners)
             return []
-        return [owner for stage in stages for owner in stage] if self.pipefail else stages[-1]
+        return owners
+
+    def launch(self, commands: list[Command], owners: list[Command]) -> None:
+        job = [command for command in commands if not command.background]
+        self.jobs.append((job, owners))
+        for command in job:
+            command.background = True
+
+    def wait(self, command: Command) -> list[Command]:
+        """Bring back the jobs that `wait` is known to wait for, and return whose status it has."""
+        is_for_last = command.argv[1:] == ["$!"]
+        if not self.jobs or not self.always_reached or (command.argv[1:] and not is_for_last):
+            return [command]
+        awaited = [self.jobs.pop()] if is_for_last else self.jobs
+        for each in (each for job, _ in awaited for each in job):
+            each.background = False
+        if is_for_last:
+            return awaited[0][1]
+        self.jobs = []
+        return [command]
 
     def stage(self, stage: Stage, guards: list[Command]) -> list[Command]:
         commands = self.flow.commands
@@ -223,6 +243,8 @@ class _Shell(Scope):
             self.cwd = self.pushed.pop()
         elif program == "set":
             self.set_options(arguments)
+        elif program == "wait":
+            return self.wait(command)
         elif program in ("break", "continue"):
             self.jumped = True
         elif program in PRINTERS and self.statuses:

@@ -45,6 +45,8 @@ ECHOED_COMMAND = r"^(?:\S{1,60} ){0,2}[$>+] ([\w./].{0,300})$"
 PACKAGE_BANNER = r"[\w@/.-]+@\S* [\w:.-]+(?: \S+)?$|[\w:.-]*(?:test|lint|check|build)[\w:.-]*$"
 BANNER_AND_SCRIPT = r"\s*> [\w@/.-]+@\S* .*\n> (.*)"
 STATUS_FORCED = r"(?:\|\||;) *(?:true|:|exit 0|echo\b[^;&|]*) *$"
+# How tox and nox close, with a line for each environment.
+ENVIRONMENT_PASSED = r"^(?:  |nox > \* )([\w.-]{1,40}): (?:OK\b|commands succeeded|success\b)"
 STEP_PASSED = r"^(\w.{0,70}?)\.{3,}Passed$|^\W{0,4}(?:✔️?|✓|✅|COMPLETED\]|SUCCESS\]) +(\w.{0,60})$"
 
 # What the arguments of a search in a pipeline say that it lets through, or drops.

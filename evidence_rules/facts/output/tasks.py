@@ -153,6 +153,8 @@ def _kinds_shown(ending: Ending, found: list[Summary], has_ticks: bool) -> dict[
     seen = [(each.kind, each.language) for each in found if each.says != "error"]
     seen += [("types", each.language) for each in found if any(s in each.text for s in signs.TYPE_CHECKING_BUILDS)]
     seen += [step for line in _echoed_lines(ending.output) for step in _steps_in(line, ending.toolbox)]
+    if ": OK" in ending.output or "succe" in ending.output:
+        seen += [(kind_of_task(name) or "", "") for name in compiled(signs.ENVIRONMENT_PASSED).findall(ending.output)]
     if has_ticks:
         seen += [(kind_of_task(name) or "", "") for name in _ticked_steps(ending.output)]
     shown: dict[str, set[str]] = {}
