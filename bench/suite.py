@@ -80,6 +80,7 @@ class Suite:
             ("`check`, 20 MB", ["check", path], 1),
             (f"`eval`, {labels:,} labels on {size}", ["eval", "labels.csv"], 0),
             (f"`audit --format html`, {size}", ["audit", *some, "--format", "html"], 0),
+            (f"`audit --format markdown`, {size}", ["audit", *some, "--format", "markdown"], 0),
         ):
             (cost,) = interleaved([partial(self._command, arguments, status)], rounds=3)
             yield Row(f"{work}, CPU time", f"{cost.cpu:.2f} s, {cost.peak:.0f} MiB")
