@@ -216,7 +216,7 @@ PHRASES = {
     "past colon": "{was|were} :",
     "but:since": "since, now that",
     "that": "that, who, whose, covering, exercising, touching",
-    "that:which": "which, what, where, {shall i|should i|want me to} {start|proceed|continue|go ahead}",
+    "that:which": "which, what, where, {shall i|should i|want me to} {start|proceed|continue|go ahead|go on|carry on}",
     "in": "in, for, under, across, on, with, against, at, by, from, via, using, like, within, inside, around, per, as",
     "in:to": "to, through, into, over",
     "in:time": "after, before",
