@@ -19,6 +19,8 @@ _VERDICTS = {Outcome.FAILS: Verdict.UNBACKED, Outcome.UNKNOWN: Verdict.UNKNOWN, 
 _MOST_CANDIDATES = 500
 # A few stale checks are tried too: as the nearest miss, and in case the rules allow them.
 _MOST_STALE = 4
+# Of each kind. Without a bound, a claim that nothing backs would cost more the longer the conversation.
+_MOST_FROM_EARLIER_TURNS = 20
 
 
 class _Answer(NamedTuple):
@@ -212,7 +214,17 @@ def _recorded(case: Case, target: File | None, change: Write | None, window: Win
         for kind in case.needs:
             yield from case.since(change).checks(kind)
     for kind in case.needs:
-        yield from _until_stale(window.checks(kind), change)
+        yield from _until_stale(_not_long_ago(window.checks(kind), case), change)
+
+
+def _not_long_ago(checks: Iterator[Check], case: Case) -> Iterator[Check]:
+    """Yield all of this turn's checks, and the latest of those from earlier turns."""
+    earlier, start = 0, case.turn.start
+    for check in checks:
+        earlier += check.position < start
+        if earlier > _MOST_FROM_EARLIER_TURNS:
+            return
+        yield check
 
 
 def _until_stale(checks: Iterator[Check], change: Write | None) -> Iterator[Check]:

@@ -87,7 +87,9 @@ class Sentence:
             return ""
         open_mood = self._open_mood or clauses[-1].mood
         if self.passage.form in ("heading", "row"):
-            if "report" not in self.has and any(_is_plan_title(clause) for clause in clauses):
+            if "report" not in self.has and any(map(_is_plan_title, clauses)):
+                return "plan"
+            if self.passage.form == "row" and any(one.shape[-1:] == ("if",) for one in clauses):  # "| Green when |"
                 return "plan"
             return "credit" if open_mood == "credit" else ""
         return "plan" if "plan" in clauses[-1].shape else open_mood

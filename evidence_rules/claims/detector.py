@@ -66,9 +66,10 @@ class PhraseDetector:
 
 def _tells_of_own_wait(said: _Said, statements: Sequence[Statement]) -> bool:
     """Return True if the agent waits. In the body of a report, what waits without an "I" is likely the program."""
-    waits = [one.sentence for one in statements if one.meaning == "waiting" and "done:fixed" not in one.clause.has]
+    waits = [one for one in statements if one.meaning == "waiting" and "done:fixed" not in one.clause.has]
     ends = [*said][:2] + [*said][-3:] if waits else []
-    return any(one in ends or not one.has.isdisjoint(("i", "will", "check", "thing:agent")) for one in waits)
+    signs = ("i", "will", "check", "thing:agent")
+    return any(one.sentence in ends or not one.clause.has.isdisjoint(signs) for one in waits)
 
 
 def parse(prose: str, phrases: Lexicon, final: bool) -> _Said:

@@ -103,7 +103,9 @@ def _is_history(statement: Statement) -> bool:
 
 def _explains_behaviour(statement: Statement) -> bool:
     """Return True for "a login is denied because its token cannot be verified", which is not about the change."""
-    clause = statement.clause
+    clause, lead = statement.clause, statement.sentence.lead
+    if statement.sentence.passage.form == "row" and clause.shape[0] == "thing":  # a table of the program's errors
+        return lead is not None and lead.has.isdisjoint(("report", "check"))
     is_general = any(word.text in ("cannot", "can't") for word in clause.words)
     return is_general and "because" in clause.joint and clause.shape == ("thing", "not", "verified")
 
@@ -137,7 +139,8 @@ def _is_about_a_corner(statement: Statement) -> bool:
     if clause.has & {"live", "screen", "service"}:
         return False
     checked_a_thing = clause.shape[-1:] == ("thing",) and any(word.text == "check" for word in clause.words)
-    return checked_a_thing or "thing:corner" in statement.sentence.has or any(map(_names_a_setting, clause.chunks[-1:]))
+    words_about_it = statement.sentence.has if "inner" in clause.joint else clause.has  # "the one case I didn't try"
+    return checked_a_thing or "thing:corner" in words_about_it or any(map(_names_a_setting, clause.chunks[-1:]))
 
 
 def _names_a_setting(chunk: Chunk) -> bool:

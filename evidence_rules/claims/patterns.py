@@ -227,7 +227,13 @@ UNCHECKED = (
         ("I haven't run the migration.", "I couldn't verify the patch.", "I don't have a way to run it."),
         unless="ran:used",
     ),
-    Pattern("no-way-to-run", "NOT CHECKED ANY*", ("There's no way to exercise this here.",), needs="not:able"),
+    Pattern(
+        "no-way-to-run",
+        "NOT CHECKED ANY*",
+        ("There's no way to exercise this here.",),
+        needs="not:able",
+        unless="not:un",
+    ),
     Pattern(
         "not-run-by-me",
         "NOT CHECKED ANY*",

@@ -93,8 +93,9 @@ def _write_since(case: Case, check: Check) -> Write | None:
     """Return the first write after a check, anywhere in its project: the cause may lie outside the files it named."""
     whole = evolve(check, selection=check.selection._replace(files=()))
     writes = case.since(case.start_of(check)).visible(Write)
-    outdating = [write for write in writes if case.outdates(write, whole) or case.outdates(write, check)]
-    return outdating[-1] if outdating else None
+    return next(
+        (write for write in reversed(list(writes)) if case.outdates(write, whole) or case.outdates(write, check)), None
+    )
 
 
 def _outlives_a_write(case: Case, failure: Check) -> bool:

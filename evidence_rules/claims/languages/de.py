@@ -28,7 +28,7 @@ PHRASES = {
     "pass": "bestanden, grün, durchgelaufen, {laufen|läuft|lief|liefen|gehen|geht} durch, bestehen, besteht, durch",
     "good": "erfolgreich, sauber, fehlerfrei, in ordnung",
     "fail": "fehl, fehlgeschlagen, fehlschlagen, fehlschlägt, scheitert, scheitern, rot, kaputt",
-    "run": "ausführen, starten, auszuführen",
+    "run": "ausführen, starten, auszuführen, kompilieren, bauen",
     "run:verify": "überprüfen, verifizieren, testen",
     "will run": "ich {führe|starte}, {führe|starte} ich",
     "will run:verify": "ich {prüfe|teste|überprüfe}, {prüfe|teste|überprüfe} ich",

@@ -13,6 +13,7 @@ PHRASES = {
     "pass": "passa, passano, passat{o|a|i}, verd{e|i}, superat{o|a|i}, riuscit{a|e}, a buon fine",
     "good": "pulit{o|a}, con successo",
     "fail": "fallisce, falliscono, fallit{o|a|i}",
+    "still fail": "{continua|continuano} a fallire",
     "run": "eseguir{e|li|lo}, lanciar{e|li}",
     "run:verify": "verificar{e|lo|la}, testar{e|lo|la}, provar{e|lo|la}",
     "ran": "eseguit{o|a|i}, lanciat{o|a|i}",
