@@ -57,9 +57,9 @@ def shows_errors(ending: Ending, is_task: bool) -> bool:
 
 
 def keeps_every_failure(ending: Ending) -> bool:
-    """Return True if the filters would have let a failure through from any place in a list."""
+    """Return True if no search or `head` can have dropped a failure from a list."""
     stages = [stage for stage in ending.command.filters if ending.toolbox.program(stage.program).filter]
-    return all(_keeps_errors(stage, ending, ("head", "tail")) for stage in stages)
+    return all(_keeps_errors(stage, ending, ("head",)) for stage in stages)
 
 
 def keeps_failures(ending: Ending) -> bool:
