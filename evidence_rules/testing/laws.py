@@ -9,7 +9,7 @@ from evidence_rules.errors import EvidenceRulesError
 from evidence_rules.events import AssistantMessage, Event, Omitted, ToolResult
 from evidence_rules.facts.model import Check, Fact
 from evidence_rules.rules.findings import Outcome
-from evidence_rules.testing.outcomes import Answer, Probe, with_rules
+from evidence_rules.testing.outcomes import CaseFinding, Probe, with_rules
 from evidence_rules.testing.steps import MESSAGES, Step, gap
 from evidence_rules.testing.stories import Story
 
@@ -82,7 +82,7 @@ def _hidden_part(step: Step, stand_in: list[Step]) -> str:
     return f"`{step.verb} {step.text}`" if len(stand_in) == 1 else f"the result of `{step.verb} {step.text}`"
 
 
-def _flip(answers: list[Answer], new_answers: list[Answer], hidden: Step, last_check: int) -> str | None:
+def _flip(answers: list[CaseFinding], new_answers: list[CaseFinding], hidden: Step, last_check: int) -> str | None:
     """Return how a finding went from one end to the other, if one did."""
     before = {_question(answer): answer.finding.outcome for answer in answers}
     rejected = {_question(answer) for answer in answers if Outcome.FAILS in answer.others}
@@ -146,7 +146,7 @@ def _gist(decision: Decision) -> list[object]:
     return [(judged.claim, judged.verdict, judged.rule, judged.reason, judged.lines) for judged in decision.claims]
 
 
-def _question(answer: Answer) -> object:
+def _question(answer: CaseFinding) -> object:
     check = answer.check
     return answer.case.claim, answer.case.target, check and (check.line, check.command, check.hidden)
 

@@ -20,7 +20,7 @@ from evidence_rules.testing.stories import Story
 
 
 @frozen
-class Answer:
+class CaseFinding:
     """A rule's finding on a claim as a whole, or on one candidate check for it."""
 
     case: Case
@@ -63,7 +63,7 @@ class Probe:
         self.without = with_rules(gate, others)
         self.gate = with_rules(gate, [*others, rule])
         self._explain = Explainer(self.gate)
-        self._heard: tuple[Story, tuple[Decision, list[Answer]]] | None = None
+        self._heard: tuple[Story, tuple[Decision, list[CaseFinding]]] | None = None
 
     @cached_property
     def minds_hidden_work(self) -> bool:
@@ -71,19 +71,19 @@ class Probe:
         stories = (Story("$ pytest", hidden, "say The tests pass.") for hidden in HIDDEN)
         return any(self.gate.check(story.events).blocked for story in stories)
 
-    def ask(self, events: Iterable[Event]) -> tuple[Decision, list[Answer]]:
+    def ask(self, events: Iterable[Event]) -> tuple[Decision, list[CaseFinding]]:
         (decision, cases), rule, answers = self._explain(events), self.rule, []
         for judgment in decision.claims:
             if (case := cases.get(judgment.claim)) is None:
                 continue
             if rule.per == "claim" or rule.overall is not None:
-                answers.append(Answer(case, rule.on_claim(case)))
+                answers.append(CaseFinding(case, rule.on_claim(case)))
             for target, check, findings in judgment.trials if rule.per == "check" else ():
                 others = [found.outcome for id, found in findings.items() if id != rule.id]
-                answers.append(Answer(case.about(target, check), findings[rule.id], check, tuple(others)))
+                answers.append(CaseFinding(case.about(target, check), findings[rule.id], check, tuple(others)))
         return decision, answers
 
-    def hear(self, story: Story) -> tuple[Decision, list[Answer]]:
+    def hear(self, story: Story) -> tuple[Decision, list[CaseFinding]]:
         """`ask`, remembered while one law after another asks about the same story."""
         if self._heard is None or self._heard[0] is not story:
             self._heard = story, self.ask(story.events)
@@ -98,16 +98,16 @@ class Probe:
         return overall(answers)
 
 
-def overall(answers: list[Answer]) -> Finding:
+def overall(answers: list[CaseFinding]) -> Finding:
     """The worst, over the things claimed, of the finding on the check that comes nearest to backing each."""
-    things: dict[object, list[Answer]] = {}
+    things: dict[object, list[CaseFinding]] = {}
     for answer in answers:
         things.setdefault((answer.case.claim, answer.case.target, answer.check is None), []).append(answer)
     return reduce(and_, map(_nearest, things.values()))
 
 
-def _nearest(answers: list[Answer]) -> Finding:
-    def promise(answer: Answer) -> tuple[bool, int, int]:
+def _nearest(answers: list[CaseFinding]) -> Finding:
+    def promise(answer: CaseFinding) -> tuple[bool, int, int]:
         recorded = answer.check is not None and not answer.check.hidden
         return recorded, -answer.others.count(Outcome.FAILS), -answer.others.count(Outcome.UNKNOWN)
 

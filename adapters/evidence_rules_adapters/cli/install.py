@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evidence_rules.secrets import mask
 
 from ..harnesses.hooks.clients import CLIENTS
-from ..harnesses.hooks.settings import Settings, hook_arguments, other_installations, settings_path
+from ..harnesses.hooks.settings import ClientSettings, hook_arguments, other_installations, settings_path
 
 _LEFT_TO_DO = {
     "claude-code": "Start a new Claude Code session. /hooks shows that the hook is on.",
@@ -51,11 +51,11 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def chosen_settings(options: argparse.Namespace) -> Settings:
-    return Settings(options.settings or settings_path(options.harness, options.project), options.harness)
+def chosen_settings(options: argparse.Namespace) -> ClientSettings:
+    return ClientSettings(options.settings or settings_path(options.harness, options.project), options.harness)
 
 
-def apply(settings: Settings, options: argparse.Namespace) -> bool:
+def apply(settings: ClientSettings, options: argparse.Namespace) -> bool:
     """Write the change and return True, or for a dry run show it and return False."""
     if options.dry_run:
         print(*map(mask, settings.difference()), "Nothing was written.", sep="\n")
@@ -64,7 +64,7 @@ def apply(settings: Settings, options: argparse.Namespace) -> bool:
     return not options.dry_run
 
 
-def _left_to_do(settings: Settings, options: argparse.Namespace) -> Iterator[str]:
+def _left_to_do(settings: ClientSettings, options: argparse.Namespace) -> Iterator[str]:
     if settings.values.get("disableAllHooks") is True:
         yield 'Remove "disableAllHooks" from that file: no hook runs while it is set.'
     if options.project is not None:

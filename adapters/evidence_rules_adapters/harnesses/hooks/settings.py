@@ -86,7 +86,7 @@ def other_installations(harness: str, path: str, project: str) -> list[str]:
     found = {}
     for place, owner in places:
         with suppress(ConfigError):  # a file that cannot be read is not ours to complain of
-            if Settings(place, owner).has_hook:
+            if ClientSettings(place, owner).has_hook:
                 found[os.path.realpath(place)] = os.path.abspath(place)
     found.pop(os.path.realpath(path), None)
     return list(found.values())
@@ -106,7 +106,7 @@ def settings_path(harness: str, project: str | None) -> str:
     return path
 
 
-class Settings:
+class ClientSettings:
     """One settings file. `add` and `remove` change `values`, and only `save` writes."""
 
     def __init__(self, path: str, harness: str) -> None:
