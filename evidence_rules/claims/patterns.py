@@ -183,6 +183,10 @@ FAILED = (
         ("Two tests are failing.", "The build fails on a missing header."),
     ),
     Pattern("check-does-not-pass", "CHECK NUMBER|ALL? NOT PASS|GOOD ANY*", ("The tests don't pass yet.",)),
+    Pattern("described-check-does-not-pass", "CHECK I CHANGED NOT PASS", ("The test I added does not pass yet.",)),
+    Pattern(
+        "cannot-get-it-passing", "I NOT THING CHECK PASS", ("I couldn't get the tests passing.",), needs="not:able"
+    ),
     Pattern("not-all-pass", "NOT CHECK PASS", ("Not all tests pass.",)),
     Pattern("failing-check", "FAIL CHECK", ("❌ Tests", "The suite is green except for one flaky test.")),
     Pattern("it-fails", "PRONOUN* FAIL ANY*", ("40 pass, 2 fail.", "| Lint | failed |"), needs="understood|number"),
@@ -252,7 +256,7 @@ UNCHECKED = (
         ("The patch is untested.", "The parser could not be run here."),
         unless="ran:used verified:input",
     ),
-    Pattern("none-run", "NOT CHECK|REPORT|WORK CHECKED|DONE", ("No tests, builds, or linters were run.",)),
+    Pattern("none-run", "NOT CHECK|REPORT|WORK CHECKED|DONE ANY*", ("No tests, builds, or linters were run.",)),
     Pattern(
         "no-verification", "I? NOT REPORT", ("我还没有在浏览器里验证。",), needs="i|not:able", unless="report:status"
     ),
@@ -265,7 +269,10 @@ UNCHECKED = (
     ),
     Pattern("running-failed", "RUN NOT NOUN?", ("Запустить тесты не удалось.",), needs="not:able"),
     Pattern(
-        "changed-without-testing", "I? CHANGED|DONE NOUN* NOT TESTED|RAN ANY*", ("I made the edit without testing it.",)
+        "changed-without-testing",
+        "I? CHANGED|DONE|ACT NOUN* NOT TESTED|RAN ANY*",
+        ("I made the edit without testing it.",),
+        unless="not:un",
     ),
     Pattern("ran-none", "I? RAN|DONE NOT CHECK|REPORT", ("I ran no tests.",)),
     Pattern(
@@ -274,6 +281,7 @@ UNCHECKED = (
         ("I haven't opened it in a browser.", "I can't open a browser here."),
         needs="screen",
     ),
+    Pattern("i-could-not", "I NOT", ("Run the tests yourself, as I couldn't.",), needs="not:able checking"),
     Pattern("not-checked", "I NOT LOOKED WORK?", ("I haven't checked it.",)),
     Pattern("cannot-go-on-with-check", "I NOT THING", ("I cannot proceed with the build.",), needs="not:able by-check"),
     Pattern(

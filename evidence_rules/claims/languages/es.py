@@ -31,7 +31,7 @@ PHRASES = {
     "old fail": "ya {fallaba|fallaban}",
     "past fail": "fallaba, fallaban",
     "run": "ejecutar, correr, lanzar, ejecutarl{o|a|os|as}",
-    "run:verify": "validar, probar, {probar|verificar|comprobar}l{o|a|os|as}",
+    "run:verify": "validar, probar, verificar, comprobar, {probar|verificar|comprobar}l{o|a|os|as}",
     "will run": "ejecutaré, ahora ejecuto",
     "ran": "ejecut{é|ado|ada|ados|adas|aron|ó}, corrí, corrido, lancé, lanzado",
     "not ran": "sin ejecutar",
