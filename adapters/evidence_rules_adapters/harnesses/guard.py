@@ -1,6 +1,5 @@
 """The gate and the loop policy for one conversation, in a harness of one's own."""
 
-import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -12,7 +11,7 @@ from evidence_rules.feedback import PREFIX, one_line
 from evidence_rules.loop import LoopPolicy, Progress, Step, give_up, has_background_work
 
 from ..config import fingerprint
-from ..receipts import ReceiptLog, decision_receipt
+from ..receipts import ReceiptLog, decision_receipt, digest
 from ..transcripts import Tool, TranscriptAdapter
 from .conversation import Conversation
 
@@ -134,7 +133,8 @@ class Guard:
             self._conversation.progress.keep_open(self._decide())  # what an earlier guard blocked here
         self._session.history.feed(event)
         if self._receipts:
-            self._digest = hashlib.blake2b(f"{self._digest}{event!r}".encode(), digest_size=32).hexdigest()
+            _, _, so_far = self._digest.partition(":")
+            self._digest = digest(f"{so_far}{event!r}")
         if isinstance(event, AssistantMessage | Omitted):
             self._last_word = event
         elif isinstance(event, UserMessage) and event.human:
@@ -170,7 +170,7 @@ class Guard:
         receipt = decision_receipt(
             decision,
             rules=self._rules,
-            source={"events": f"blake2b-256:{self._digest or hashlib.blake2b(digest_size=32).hexdigest()}"},
+            source={"events": self._digest or digest("")},
             reopened=progress.open_claims,
             observed=self._observed,
             harness=self._harness,
