@@ -39,6 +39,7 @@ class Effects(NamedTuple):
     unchanged: str | None = None  # a pattern for output that cancels the writes
     script: str | None = None  # the location of the script that it runs
     folders: tuple[str, ...] = ()  # those that it makes
+    idle_options: tuple[str, ...] = ()  # those of its options with which it does none of its work
     copy: tuple[str, int] | None = None  # where it copies the whole checkout, and its position
 
 

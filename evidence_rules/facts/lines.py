@@ -15,7 +15,7 @@ from evidence_rules.facts.output.attribution import Attribution
 from evidence_rules.facts.output.endings import Ending
 from evidence_rules.facts.output.results import first_match, run_result
 from evidence_rules.facts.output.summaries import by_shape
-from evidence_rules.facts.recognisers.commands import launched, only_reads, plainly_reads, recognise
+from evidence_rules.facts.recognisers.commands import only_reads, plainly_reads, recognise
 from evidence_rules.facts.recognisers.invocation import Invocation
 from evidence_rules.shell import ShellSyntaxError, trace
 
@@ -116,7 +116,7 @@ def _run(invocation: Invocation, effects: Effects, ending: Ending, settled: list
         act=effects.act,
         side_effect=effects.side_effect,
         interpreted=bool(invocation.program.inline_options) or invocation.program.role == "interpreter",
-        idle_options=launched(invocation).idle_options(),
+        idle_options=effects.idle_options,
     )
 
 

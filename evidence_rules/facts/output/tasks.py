@@ -127,9 +127,10 @@ def _kinds_of_general_task(steps: list[Check], ending: Ending) -> tuple[str, ...
 def _shows_its_whole_script(ending: Ending) -> bool:
     """Return True if the output opens with the task's one line of script, and all in that line are known checks."""
     script = compiled(signs.BANNER_AND_SCRIPT).match(ending.output)
-    commands = _flow(script[1]).commands if script and len(_echoed_lines(ending.output)) == 1 else []
-    invocations = [launched(Invocation(each, each.argv, ".", 0, 0, ending.toolbox)) for each in commands]
-    return bool(commands) and all(each.subcommand() and each.program.role != "task runner" for each in invocations)
+    if script is None or len(_echoed_lines(ending.output)) != 1:
+        return False
+    invocations = _invocations(script[1], ending.toolbox)
+    return bool(invocations) and all(each.subcommand() and each.program.role != "task runner" for each in invocations)
 
 
 def steps_shown(planned: PlannedCheck, ending: Ending, found: list[Summary], all_passed: bool) -> list[Check]:
@@ -187,12 +188,16 @@ def _flow(line: str) -> Flow:
         return Flow()
 
 
+def _invocations(line: str, toolbox: Toolbox) -> list[Invocation]:
+    """Return the programs that an echoed line runs."""
+    return [launched(Invocation(command, command.argv, ".", 0, 0, toolbox)) for command in _flow(line).commands]
+
+
 @lru_cache(maxsize=256)
 def _steps_in(line: str, toolbox: Toolbox) -> list[tuple[str, str]]:
     """Return the kind and language of each check in an echoed line."""
     steps = []
-    for command in _flow(line).commands:
-        invocation = launched(Invocation(command, command.argv, ".", 0, 0, toolbox))
+    for invocation in _invocations(line, toolbox):
         tool = found[0].tool if (found := invocation.subcommand()) else None
         languages = invocation.program.languages.split() or [""]
         if isinstance(tool, Checker) and found and found[0].origin is Origin.COMMAND:

@@ -52,6 +52,7 @@ def plainly_reads(line: str, toolbox: Toolbox) -> bool:
 
 def recognise(invocation: Invocation, context: Context) -> Effects:
     """Return what a command sets out to do, with its redirects."""
+    inner = launched(invocation)
     if invocation.name == "mkdir":
         effects = Effects(folders=tuple(paths.resolve(word, invocation.cwd) for word in invocation.operands))
     elif invocation.name == "touch":
@@ -60,7 +61,6 @@ def recognise(invocation: Invocation, context: Context) -> Effects:
     elif only_reads(invocation.argv[0], invocation.argv[1:], context.toolbox):
         effects = Effects()
     else:
-        inner = launched(invocation)
         effects = _recognise_program(inner, context)
         if effects.act is None and _names_deploying(inner):
             effects = effects._replace(act="deployed")
@@ -69,7 +69,7 @@ def recognise(invocation: Invocation, context: Context) -> Effects:
         effects = effects._replace(act=None)
     if invocation.command.creates or invocation.command.appends:
         effects = effects._replace(writes=(*redirects(invocation, context), *effects.writes))
-    return effects
+    return effects._replace(idle_options=inner.idle_options())
 
 
 def _copy_of_checkout(invocation: Invocation, context: Context) -> tuple[str, int] | None:
